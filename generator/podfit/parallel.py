@@ -1,12 +1,14 @@
 """Spreads work over forked processes, which inherit everything that is already loaded."""
 
+import gc
 import os
 from collections.abc import Callable, Generator, Sequence
+from itertools import chain
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_LARGEST_BATCH = 25
+_LARGEST_BATCH = 20
 _inherited: list[Callable[[int], Any]] = []
 
 
@@ -15,21 +17,23 @@ def worthwhile_jobs(items: int, items_per_process: int) -> int:
     return min(cpus or 1, items // items_per_process)
 
 
-def ordered_map(
-    work: Callable[[Item], Result], items: Sequence[Item], jobs: int
+def map_batches(
+    work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item], jobs: int
 ) -> Generator[Result, None, None]:
-    jobs = min(jobs, len(items))
-    if jobs <= 1 or not hasattr(os, "fork"):
-        yield from map(work, items)
+    """The results in the items' order. `work` is given a few items at a time."""
+    jobs = max(1, min(jobs, len(items))) if hasattr(os, "fork") else 1
+    size = max(1, min(_LARGEST_BATCH, len(items) // jobs))
+    batches = [items[start : start + size] for start in range(0, len(items), size)]
+    if jobs == 1:
+        yield from chain.from_iterable(map(work, batches))
         return
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    _inherited[:] = [lambda index: work(items[index])]
-    batch = min(_LARGEST_BATCH, len(items) // jobs)
+    _inherited[:] = [lambda index: work(batches[index])]
     pool = ProcessPoolExecutor(jobs, get_context("fork"), _start_worker)
     try:
-        yield from pool.map(_work_on, range(len(items)), chunksize=batch)
+        yield from chain.from_iterable(pool.map(_work_on, range(len(batches))))
     finally:
         pool.shutdown(cancel_futures=True)
         _inherited.clear()
@@ -50,5 +54,6 @@ def _start_worker() -> None:
             parent.join()
         os._exit(1)
 
+    gc.freeze()  # A collection would walk, and so copy, all that was inherited.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=end_with_parent, daemon=True).start()

@@ -10,6 +10,7 @@ _IN_WHEEL = os.path.join(_PACKAGE, "data")
 _IN_CHECKOUT = os.path.dirname(os.path.dirname(_PACKAGE))
 
 
+@cache
 def shipped_path(*parts: str) -> str:
     root = _IN_CHECKOUT if os.path.basename(os.path.dirname(_PACKAGE)) == "generator" else _IN_WHEEL
     return os.path.join(root, *parts)

@@ -4,7 +4,6 @@ from random import Random
 import pytest
 from jsonschema import Draft202012Validator
 
-from podfit.profile.plainly_valid import is_plainly_valid
 from podfit.profile.schema import shipped_schema
 from podfit.profile.schema_errors import ExplainingValidator
 from podfit.yamlio.tree import put, walk
@@ -39,7 +38,7 @@ def test_the_fast_validator_and_the_explaining_one_agree():
             path,
             random.choice([None, -1, 1.5, True, "", "é", f"{old}\n", [], [None], {}, {"x": 1}]),
         )
-        verdicts.add(accepted := is_plainly_valid(profile, schema.definition, schema.definition))
+        verdicts.add(accepted := schema.is_plainly_valid(profile))
         assert accepted == explaining.is_valid(profile), profile
     assert verdicts == {True, False}
 

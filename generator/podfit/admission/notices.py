@@ -43,7 +43,7 @@ def version_notices(profile: Profile) -> Iterator[Notice]:
 
 
 def reach_notices(profile: Profile) -> Iterator[Notice]:
-    for layer in (profile.base, *(override.given for override in profile.overrides)):
+    for layer in profile.layers:
         for keys, reason in _NEVER_APPLIED.items():
             if (given := layer.get(*keys)) and given.value:
                 message = f"admission does not apply {'.'.join(keys)}: {reason}"

@@ -46,7 +46,8 @@ def _stages(program: Program) -> list[list[str]]:
     ordered = (pod_security_operations, container_security_operations, preset_operations)
     security = [stage for rule in ordered if (stage := list(rule(program)))]
     profile = program.profile
-    if security and not profile.uses("scheduling", "nodeSelector", OS_LABEL):
+    sets_os = any(layer.plain("scheduling", "nodeSelector", OS_LABEL) for layer in profile.layers)
+    if security and not sets_os:
         first += security.pop(0)
     return [first, *security]
 

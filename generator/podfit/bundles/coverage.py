@@ -2,18 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from podfit.admission import notices, scope
-from podfit.admission.policy import policy_objects
+from podfit.admission import scope
 from podfit.bundles.certificates import add_trust_config
 from podfit.bundles.parts import ADMISSION, Part
 from podfit.bundles.rendering import Rendering
-from podfit.bundles.webhook_install import add_webhook
 from podfit.diagnostics import Notice
 from podfit.engine.draft import dropping, exemption_notice
 from podfit.engine.fitter import Fitter
 from podfit.kube.inventory import Inventory
 from podfit.profile.match import Subject
-from podfit.profile.model import Profile
 from podfit.profile.settings import SETTING_KEYS
 
 _VERSION = "1.0.0"
@@ -28,11 +25,11 @@ def admission_parts(rendering: Rendering, more_namespaces: Sequence[str] = ()) -
     by_role = {"control-plane" if roles == {"control-plane"} else "agent": set(named)}
     for workload in rendering.runtime_workloads:
         by_role.setdefault(workload.role, set()).add(workload.namespace)
-    if not any(profile.uses(key) for key in SETTING_KEYS):
+    if not any(map(profile.uses, SETTING_KEYS)):
         return
     for role, namespaces in by_role.items():
         part = Part(ADMISSION, role, _VERSION)
-        if profile.tree.plain("admission", "mode") == "none":
+        if profile.admission_mode == "none":
             part.notices += _missed(rendering, role, namespaces, "admission.mode is none")
             namespaces = set()
         elif _SYSTEM in namespaces and _SYSTEM not in named:
@@ -59,11 +56,17 @@ def _missed(rendering: Rendering, role: str, namespaces: set[str], cause: str) -
 
 
 def _cover(rendering: Rendering, part: Part, namespaces: list[str]) -> None:
+    from podfit.admission import notices
+    from podfit.admission.policy import policy_objects
+    from podfit.bundles.webhook_install import add_webhook
+
     profile = rendering.for_admission
     name = _name(rendering, part.role, namespaces)
     part.notices += notices.reach_notices(profile)
     part.notices += _exempted(rendering, part.role)
-    policies = policy_objects(profile, name, namespaces) if _mode(profile) == "policy" else None
+    policies = (
+        policy_objects(profile, name, namespaces) if profile.admission_mode == "policy" else None
+    )
     if policies is None:
         add_webhook(rendering, part, name, namespaces)
     elif policies:
@@ -98,7 +101,3 @@ def _name(rendering: Rendering, role: str, namespaces: list[str]) -> str:
     bundles = [workload.bundle for workload in rendering.runtime_workloads if workload.role == role]
     covered = rendering.profile.tree.plain("admission", "name") or [*bundles, *namespaces][0]
     return f"{scope.PREFIX}{covered}"[:45].rstrip("-") + ("" if role == "agent" else f"-{role}")
-
-
-def _mode(profile: Profile) -> str:
-    return str(profile.tree.plain("admission", "mode", default="policy"))

@@ -3,13 +3,14 @@
 import json
 import os
 from functools import cached_property
+from typing import NamedTuple
 
 from podfit.diagnostics import Location, Problems, error
 from podfit.profile.checks import check_container_scope
 from podfit.profile.match import Match
 from podfit.profile.model import Override
 from podfit.profile.schema import Schema, shipped_schema
-from podfit.profile.sourced import read_sourced
+from podfit.profile.sourced import Sourced, read_sourced
 from podfit.shipped import shipped_path
 from podfit.yamlio.files import read_text
 
@@ -30,6 +31,22 @@ def inside(folder: str, *parts: str) -> str:
     return path
 
 
+class Declaration(NamedTuple):
+    """An entry of one of bundle.yaml's lists, before its expressions are filled in."""
+
+    role: str
+    each: Sourced | None
+    when: Sourced | None
+    fields: Sourced
+
+    @classmethod
+    def of(cls, given: Sourced) -> "Declaration":
+        fields = {k: v for k, v in given.entries().items() if k not in ("each", "when")}
+        return cls(
+            given.plain("role"), given.get("each"), given.get("when"), given.with_value(fields)
+        )
+
+
 class Bundle:
     def __init__(self, folder: str) -> None:
         self.folder = folder
@@ -38,6 +55,10 @@ class Bundle:
         self._exemptions = self._checked_exemptions(problems)
         problems.raise_any()
         self.roles = [role for role in ROLES if self.manifest.plain("roles", role)]
+        self.declarations = {
+            section: [Declaration.of(given) for given in self.manifest.items(section)]
+            for section in ("secrets", "runtimeWorkloads", "bootstrapFields")
+        }
         self._templates: dict[str, list[str]] = {}
 
     def _checked_exemptions(self, problems: Problems) -> list[Override]:

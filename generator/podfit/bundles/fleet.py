@@ -1,16 +1,30 @@
 """Many profiles in one run."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 from podfit.bundles.generate import Generated, Selection, generate_profile
 from podfit.bundles.install import Catalog, Install
 from podfit.bundles.parts import ADMISSION
 from podfit.diagnostics import Location, PodfitError, Problem, Problems, error, suggestion
 from podfit.profile.load import ProfileLoader, profile_name
+from podfit.profile.model import Profile
 from podfit.profile.sourced import read_sourced
 from podfit.yamlio.files import yaml_files
+
+
+class Member(NamedTuple):
+    """What a fleet remembers of a profile."""
+
+    name: str
+    file: str
+    bundles: tuple[str, ...]
+
+    @classmethod
+    def of(cls, profile: Profile) -> "Member":
+        return cls(profile.name, profile.files[0], tuple(profile.tree.entries("bundles")))
 
 
 class Fleet:
@@ -21,7 +35,7 @@ class Fleet:
         self._loader = ProfileLoader()
         self._catalog = Catalog()
 
-    def generate(self, file: str) -> Generated:
+    def load(self, file: str) -> Profile:
         problems = Problems()
         profile = self._loader.load(file, problems)
         # The bundles' values are checked even so, in order that one run reports every error.
@@ -30,21 +44,33 @@ class Fleet:
                 if not config.get("manifests"):
                     Install(profile, name, config, self._catalog)
         problems.raise_any()
+        return profile
+
+    def render(self, profile: Profile) -> Generated:
         return generate_profile(profile, self._selection, self._catalog)
+
+    def generate(self, file: str) -> Generated:
+        return self.render(self.load(file))
 
     def generate_all(self, files: Iterable[str]) -> list[Generated]:
         problems = Problems()
-        results = {}
+        results = []
         for file in files:
             with problems.gathering():
-                results[file] = self.generate(file)
-        problems += repeated_names([(result.name, file) for file, result in results.items()])
+                results.append(self.generate(file))
+        self.check_members([Member.of(each.rendering.profile) for each in results], problems)
+        return results
+
+    def check_members(self, members: list[Member], problems: Problems) -> None:
+        """Raises the profiles' own problems, with those that show only across the fleet."""
+        problems += _repeated_names((member.name, member.file) for member in members)
         problems.raise_any()
-        known = {
-            name for r in results.values() for name in r.rendering.profile.tree.entries("bundles")
-        }
-        Problems(unknown_bundles(self._selection, known)).raise_any()
-        return list(results.values())
+        known = {bundle for member in members for bundle in member.bundles}
+        for name in self._selection.bundles:
+            if known and name not in (*known, ADMISSION):
+                message = f"no profile has the bundle '{name}'"
+                problems.append(Problem(message, None, suggestion(name, known)))
+        problems.raise_any()
 
 
 def may_be_a_profile(file: str) -> bool:
@@ -73,20 +99,14 @@ def shard_of(files: list[str], index: int, count: int) -> list[str]:
         with suppress(PodfitError):  # The shard that has the file reports what is wrong with it.
             name = profile_name(read_sourced(file), file)
         names.append((name, file))
-    Problems(repeated_names(names)).raise_any()
+    Problems(_repeated_names(names)).raise_any()
     return [file for _, file in sorted(names)[index - 1 :: count]]
 
 
-def repeated_names(names_and_files: Iterable[tuple[str, str]]) -> Iterator[Problem]:
+def _repeated_names(names_and_files: Iterable[tuple[str, str]]) -> Iterator[Problem]:
     first: dict[str, str] = {}
     for name, file in names_and_files:
         # Some file systems ignore case.
         if (other := first.setdefault(name.casefold(), file)) != file:
             message = f"the profile name '{name}' is also that of {other}"
             yield Problem(message, Location(file), "rename a file, or set metadata.name")
-
-
-def unknown_bundles(selection: Selection, known: Collection[str]) -> Iterator[Problem]:
-    for name in selection.bundles:
-        if known and name not in (*known, ADMISSION):
-            yield Problem(f"no profile has the bundle '{name}'", None, suggestion(name, known))

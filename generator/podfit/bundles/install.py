@@ -63,6 +63,10 @@ class Catalog:
         self._found: dict[str, tuple[Bundle, Templates]] = {}
         self._built_in = built_in_names()
 
+    @cached_property
+    def webhook_templates(self) -> Templates:
+        return Templates(shipped_path("templates", "_admission"))
+
     def find(self, name: str, config: Sourced) -> tuple[Bundle, Templates]:
         if path := config.get("path"):
             folder = path.as_file_path()
@@ -127,13 +131,9 @@ class Install:
                 )
 
     def _declared(self, section: str) -> Iterator[Mapping]:
-        for given in self.bundle.manifest.items(section):
-            if given.plain("role") not in self.roles:
+        for role, each, when, fields in self.bundle.declarations[section]:
+            if role not in self.roles:
                 continue
-            each, when = given.get("each"), given.get("when")
-            fields = given.with_value(
-                {k: v for k, v in given.value.items() if v not in (each, when)}
-            )
             for item in (self.templates.evaluated(each, self.context) or ()) if each else [None]:
                 context = {**self.context, "item": item}
                 if not when or self.templates.evaluated(when, context):

@@ -25,7 +25,7 @@ class Rendering:
         self.parts: list[Part] = []
         self.extras: list[Extra] = []
         problems = Problems()
-        catalog = catalog or Catalog()
+        self.catalog = catalog = catalog or Catalog()
         for name, config in profile.tree.entries("bundles").items():
             with problems.gathering():
                 if name in RESERVED_NAMES:

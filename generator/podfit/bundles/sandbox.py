@@ -1,26 +1,33 @@
 """The Jinja environment for one bundle: sandboxed, metered, and blind outside its folder."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from typing import Any
 
 from jinja2 import BaseLoader, Environment, StrictUndefined, TemplateNotFound, nodes, pass_context
-from jinja2.compiler import CodeGenerator, Frame
 from jinja2.exceptions import SecurityError
-from jinja2.ext import Extension
-from jinja2.lexer import Token, TokenStream
 from jinja2.runtime import Context, Undefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
 from podfit import limits
 from podfit.bundles.definition import inside
-from podfit.bundles.skeleton import filled_text, origin_mark, placeholder
+from podfit.bundles.instrument import (
+    METERED,
+    PRINTED_KEY,
+    LineMarks,
+    PrintingGenerator,
+    instrument,
+    reads_values_by_key,
+)
+from podfit.bundles.reads import Pure, Reads
+from podfit.bundles.skeleton import filled_text, placeholder
 from podfit.diagnostics import PodfitError
 from podfit.shipped import shipped_path
 from podfit.yamlio.files import read_text
+from podfit.yamlio.tree import Mapping
 
-_SCALARS = (str, int, bool, float, type(None))
+_SCALARS = frozenset({str, int, bool, float, type(None)})
 SHARED_PREFIX = "podfit/"
 _UNREPEATABLE_OR_RAW = ("random", "safe", "escape", "e", "forceescape", "urlize", "xmlattr")
 
@@ -52,40 +59,16 @@ class _Loader(BaseLoader):
         )
 
 
-class _LineMarks(Extension):
-    def filter_stream(self, stream: TokenStream) -> Iterator[Token]:
-        for token in stream:
-            if token.type == "data" and stream.filename:
-                *lines, last = token.value.split("\n")
-                marked = [
-                    line
-                    + origin_mark(stream.filename, token.lineno + number) * bool(line or not number)
-                    for number, line in enumerate(lines)
-                ]
-                token = token._replace(value="\n".join([*marked, last]))
-            yield token
-
-
-class _Generator(CodeGenerator):
-    """Prints each expression through the sandbox, in place of Jinja's HTML escaping."""
-
-    def _output_child_pre(self, node: nodes.Expr, frame: Frame, finalize: Any) -> None:
-        self.write("environment.print(")
-
-    def _output_child_post(self, node: nodes.Expr, frame: Frame, finalize: Any) -> None:
-        self.write(")")
-
-
 class _Context(Context):
     def resolve_or_missing(self, key: str) -> Any:
-        self.environment.names_read.add(key)  # type: ignore[attr-defined]
+        self.environment.reads.names.add(key)  # type: ignore[attr-defined]
         return super().resolve_or_missing(key)
 
 
 class Sandbox(ImmutableSandboxedEnvironment):
     """Prints placeholders, and keeps the values that they stand for in `printed`."""
 
-    code_generator_class = _Generator
+    code_generator_class = PrintingGenerator
     context_class = _Context
     intercepted_binops = frozenset({"*", "**"})
 
@@ -99,45 +82,56 @@ class Sandbox(ImmutableSandboxedEnvironment):
             lstrip_blocks=True,
             keep_trailing_newline=True,
             auto_reload=False,
+            optimized=False,  # Folding constants takes longer than it saves.
             finalize=pass_context(lambda _, value: value),  # So that no constant is inlined.
-            extensions=[_LineMarks],
+            extensions=[LineMarks],
         )
-        self.printed: list[Any] = []
-        self.names_read: set[str] = set()
-        self.keys_read: set[str] = set()
-        # Whether every template so far uses `values` only as `values.KEY`.
-        self.reads_values_by_key = True
-        self._steps = 0
+        self.reset({})
+        self.reads_values_by_key = True  # In every template so far.
         del self.globals["lipsum"]
         for name in _UNREPEATABLE_OR_RAW:
             del self.filters[name]
-        self.filters["metered"] = self._metered
+        self.filters[METERED] = self._metered
+        self.filters[PRINTED_KEY] = self._print_key
 
-    def reset(self) -> None:
-        self.printed, self.names_read, self.keys_read, self._steps = [], set(), set(), 0
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        return {**self.globals, **(d or {})}  # Jinja's ChainMap is slow to copy for each rendering.
+
+    def reset(self, context: Mapping) -> None:
+        self.printed: list[Any] = []
+        self.reads = Reads(set(), set(), {})
+        self._values: Mapping = context.get("values", {})
+        self._steps = 0
 
     def print(self, value: Any) -> str:
         if type(value) is Markup:
             return value
         self._step()
-        self.printed.append(self.as_data(value))
+        self.printed.append(value if type(value) in _SCALARS else self.as_data(value))
         return placeholder(len(self.printed) - 1)
 
+    def _print_key(self, holder: Any, key: str) -> Any:
+        if holder is not self._values or type(self._values.get(key)) is not str:
+            return self.getattr(holder, key)
+        self.reads.copied[len(self.printed)] = key
+        return Markup(self.print(self._values[key]))
+
+    def revealed(self) -> list[Any]:
+        """The printed values, for a template that goes on to look at its own output."""
+        self.reads.keys.update(self.reads.copied.values())
+        return self.printed
+
     def as_data(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            self._step()
+            if type(value) is dict and _is_flat(value):
+                return value
+            return {str(self.as_data(key)): self.as_data(item) for key, item in value.items()}
         if type(value) in _SCALARS:
             return value
-        if isinstance(value, Markup):
-            return filled_text(str(value), self.printed)
         if isinstance(value, str):
-            return value
+            return filled_text(str(value), self.revealed()) if type(value) is Markup else value
         self._step()
-        if isinstance(value, dict):
-            return {
-                key if type(key) is str else str(self.as_data(key)): item
-                if type(item) is str
-                else self.as_data(item)
-                for key, item in value.items()
-            }
         if isinstance(value, Undefined):
             value._fail_with_undefined_error()
         if isinstance(value, Iterable) and not isinstance(value, set):
@@ -158,22 +152,19 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
     def _parse(self, source: str, name: str | None, filename: str | None) -> nodes.Template:
         tree = super()._parse(source, name, filename)
-        keyed = [each.node for each in tree.find_all(nodes.Getattr) if not hasattr(dict, each.attr)]
-        if any(
-            n.name == "values" and not any(n is k for k in keyed) for n in tree.find_all(nodes.Name)
-        ):
-            self.reads_values_by_key = False
-        # Jinja would keep a module without context, and with it another rendering's placeholders.
-        for kind in (nodes.Import, nodes.FromImport, nodes.Include):
-            for statement in tree.find_all(kind):
-                statement.with_context = True  # type: ignore[attr-defined]
-        for loop in tree.find_all(nodes.For):
-            loop.iter = nodes.Filter(loop.iter, "metered", [], [], None, None, lineno=loop.lineno)
+        everything = list(tree.find_all(nodes.Node))
+        self.reads_values_by_key &= reads_values_by_key(everything)
+        instrument(everything)
         return tree
 
     def call(__self, __context: Any, __obj: Any, *args: Any, **kwargs: Any) -> Any:
         __self._step()
-        return super().call(__context, __obj, *args, **kwargs)
+        if type(__obj) is not Pure:
+            return super().call(__context, __obj, *args, **kwargs)
+        # podfit's own functions need none of Jinja's checks, nor what it passes to its own.
+        kwargs.pop("_loop_vars", None)
+        kwargs.pop("_block_vars", None)
+        return __obj._function(*args, **kwargs)
 
     def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
         if operator == "**":
@@ -187,11 +178,16 @@ class Sandbox(ImmutableSandboxedEnvironment):
         return super().call_binop(context, operator, left, right)
 
     def getattr(self, obj: Any, attribute: str) -> Any:
+        if obj is self._values:
+            self.reads.keys.add(attribute)
         # `values.items` must be the user's key, where there is one, and not the dict's method.
-        self.keys_read.add(attribute)
         if type(obj) is dict and attribute in obj:
             return obj[attribute]
         return super().getattr(obj, attribute)
+
+
+def _is_flat(mapping: dict[Any, Any]) -> bool:
+    return {str}.issuperset(map(type, mapping)) and _SCALARS.issuperset(map(type, mapping.values()))
 
 
 def _repeats(left: Any, right: Any) -> bool:

@@ -7,6 +7,7 @@ the values put in. Across a fleet the text is mostly the same, so it is also par
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from podfit.diagnostics import Location, PodfitError, error
@@ -32,7 +33,16 @@ def origin_mark(file: str, line: int) -> str:
 
 
 def filled_text(text: str, values: Sequence[Any]) -> str:
-    return _PLACEHOLDER.sub(lambda found: _as_text(values[int(found[1])]), _ORIGIN.sub("", text))
+    return _joined(_PLACEHOLDER.split(_ORIGIN.sub("", text)), values)
+
+
+def _joined(pieces: list[str], values: Sequence[Any]) -> str:
+    """Every second piece is the number of a value."""
+    pieces = pieces.copy()
+    for index in range(1, len(pieces), 2):
+        value = values[int(pieces[index])]
+        pieces[index] = value if type(value) is str else _as_text(value)
+    return "".join(pieces)
 
 
 def _as_text(value: Any) -> str:
@@ -84,24 +94,17 @@ class _Compiler:
         if type(value) is str:
             return self._scalar(value, is_key=False)
         if type(value) is list:
-            items = [(item, self.filler(item)) for item in value]
-            if any(fill for _, fill in items):
-                return lambda values: [
-                    found
-                    for item, fill in items
-                    if (found := fill(values) if fill else item) is not None or not fill
-                ]
-        elif type(value) is dict:
-            entries = [
-                (k, self._scalar(k, is_key=True), v, self.filler(v)) for k, v in value.items()
-            ]
-            if any(fill_key or fill for _, fill_key, _, fill in entries):
-                return lambda values: {
-                    fill_key(values) if fill_key else key: found
-                    for key, fill_key, item, fill in entries
-                    if (found := fill(values) if fill else item) is not None or not fill
-                }
-        return None
+            return _holder_filler(value, dict(enumerate(map(self.filler, value))))
+        if type(value) is not dict:
+            return None
+        keys = {key: self._scalar(key, is_key=True) for key in value}
+        fill = _holder_filler(value, {key: self.filler(item) for key, item in value.items()})
+        if not any(keys.values()):
+            return fill
+        return lambda values: {
+            fill_key(values) if (fill_key := keys[key]) else key: item
+            for key, item in (fill(values) if fill else value).items()
+        }
 
     def _scalar(self, text: str, is_key: bool) -> Filler | None:
         if "\ue000" not in text:
@@ -109,13 +112,29 @@ class _Compiler:
         node = self._scalars[text]
         whole = _PLACEHOLDER.fullmatch(text)
         if whole and not node.style and not is_key:
-            number = int(whole[1])
-            return lambda values: values[number]
+            return itemgetter(int(whole[1]))
+        pieces = _PLACEHOLDER.split(text)
 
         def fill(values: Sequence[Any]) -> str:
             try:
-                return filled_text(text, values)
+                return _joined(pieces, values)
             except ValueError as failure:
                 raise self._failing(node, str(failure)) from None
 
         return fill
+
+
+def _holder_filler(holder: Any, fillers: dict[Any, Filler | None]) -> Filler | None:
+    """Fills a list or a mapping, and leaves out what turns out to have no value."""
+    # Last first, so that leaving an item out moves none that is still to be filled.
+    open_steps = [(step, fill) for step, fill in reversed(fillers.items()) if fill]
+
+    def filled(values: Sequence[Any]) -> Any:
+        copy = holder.copy()
+        for step, fill in open_steps:
+            copy[step] = found = fill(values)
+            if found is None:
+                del copy[step]
+        return copy
+
+    return filled if open_steps else None

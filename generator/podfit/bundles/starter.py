@@ -25,7 +25,7 @@ def shared_files() -> dict[str, str]:
     }
 
 
-def profile_files() -> dict[str, str]:
+def starter_profiles() -> dict[str, str]:
     profiles = _shipped("profiles")
     return {
         os.path.join("profiles", name): profiles[name] for name in ("dev.yaml", "production.yaml")

@@ -14,12 +14,13 @@ from jinja2 import TemplateSyntaxError
 from jinja2.exceptions import SecurityError
 
 from podfit import limits
+from podfit.bundles.reads import Reads
 from podfit.bundles.sandbox import Sandbox
 from podfit.bundles.skeleton import filled_text, shapes
 from podfit.diagnostics import Location, PodfitError, error
 from podfit.kube.images import parse_image
-from podfit.profile.sourced import Sourced
-from podfit.yamlio.tree import Mapping, Path, get, put
+from podfit.profile.sourced import Sourced, once_per_node
+from podfit.yamlio.tree import Mapping, Path, get, put, walk
 from podfit.yamlio.write import dump
 
 _EXHAUSTED: dict[type, str] = {
@@ -47,20 +48,11 @@ class Written:
         return "---\n" + dump(self.value)
 
 
-class Pure:
-    """A function for templates whose result follows from its arguments and `depends_on()`."""
-
-    def __init__(self, function: Callable[..., Any], depends_on: Callable[[], object]) -> None:
-        self._function, self._depends_on = function, depends_on  # The sandbox hides these names.
-
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return self._function(*arguments, **keywords)
-
-
 class _Rendered(NamedTuple):
-    names: set[str]
-    keys: set[str]
-    inputs: str
+    reads: Reads
+    inputs: str | None
+    text: str
+    printed: list[Any]
     written: list[Written]
 
 
@@ -69,6 +61,8 @@ class Templates:
         self._folder = folder
         self._jinja = jinja = Sandbox(folder)
         self._last: dict[str, _Rendered] = {}
+        self._place = cache(lambda name: Location(os.path.join(folder, name)))
+        self._template = cache(jinja.get_template)
         self._compiled_text = cache(jinja.from_string)
         self._compiled_expression = cache(lambda source: jinja.compile_expression(source, False))
         filters: dict[str, Callable[..., Any]] = {
@@ -83,73 +77,74 @@ class Templates:
             jinja.filters[name] = self._on_data(function)
         jinja.filters.update(_MAPPING_FILTERS)
         jinja.filters["indent"] = _indent
-        jinja.filters["data"] = lambda block: shapes(str(block), folder)[0].fill(jinja.printed)
+        jinja.filters["data"] = lambda block: shapes(str(block), folder)[0].fill(jinja.revealed())
 
     def _on_data(self, function: Callable[..., Any]) -> Callable[..., Any]:
         return lambda *arguments: function(*map(self._jinja.as_data, arguments))
 
     def documents(self, name: str, context: Mapping) -> list[Written]:
         """Across a fleet, a template is rendered again only if something that it read differs."""
-        last = self._last.get(name)
-        if last and last.inputs == self._inputs(last.names, last.keys, context):
-            return last.written
-        path, jinja = os.path.join(self._folder, name), self._jinja
-        with self._blaming(Location(path)):
-            found = shapes(self._render(name, context), path)
-            written = [Written(shape.fill(jinja.printed), shape.locate) for shape in found]
-        written = [each for each in written if each.value is not None]
-        if inputs := self._inputs(jinja.names_read, jinja.keys_read, context):
-            self._last[name] = _Rendered(jinja.names_read, jinja.keys_read, inputs, written)
+        jinja, last = self._jinja, self._last.get(name)
+        inputs = last.reads.inputs(context, jinja.reads_values_by_key) if last else None
+        if last and inputs and inputs == last.inputs:
+            printed = last.reads.reprinted(last.printed, context.get("values", {}))
+            if printed is last.printed:
+                return last.written
+            with self._blaming(self._place(name), context):
+                return self._filled(name, last.text, printed)
+        with self._blaming(self._place(name), context):
+            text = self._render(name, context)
+            written = self._filled(name, text, jinja.printed)
+        if last and last.reads == jinja.reads:
+            reads = last.reads
+        else:
+            reads, inputs = jinja.reads, jinja.reads.inputs(context, jinja.reads_values_by_key)
+        self._last[name] = _Rendered(reads, inputs, text, jinja.printed, written)
         return written
 
-    def _inputs(self, names: set[str], keys: set[str], context: Mapping) -> str | None:
-        """What a rendering depends on, or None if it calls a function that has an effect."""
-        inputs = {name: context.get(name) for name in names}
-        if "values" in inputs and self._jinja.reads_values_by_key:
-            inputs["values"] = {k: v for k, v in context["values"].items() if k in keys}
-        for name, value in inputs.items():
-            if isinstance(value, Pure):
-                inputs[name] = value._depends_on()
-            elif callable(value):
-                return None
-        return repr(inputs)
+    def _filled(self, name: str, text: str, printed: list[Any]) -> list[Written]:
+        _check_size(text, printed)
+        return [
+            Written(value, shape.locate)
+            for shape in shapes(text, self._place(name).file)
+            if (value := shape.fill(printed)) is not None
+        ]
 
     def text(self, name: str, context: Mapping) -> str:
-        with self._blaming(Location(os.path.join(self._folder, name))):
-            return filled_text(self._render(name, context), self._jinja.printed)
+        with self._blaming(self._place(name), context):
+            text = self._render(name, context)
+            _check_size(text, self._jinja.printed)
+            return filled_text(text, self._jinja.printed)
 
     def _render(self, name: str, context: Mapping) -> str:
+        """The output, cut short once it passes the limit."""
         pieces, size = [], 0
-        for piece in self._jinja.get_template(name).generate(context):
+        for piece in self._template(name).generate(context):
             pieces.append(piece)
             if (size := size + len(piece)) > limits.TEMPLATE_CHARACTERS:
                 break
-        size += sum(len(value) for value in self._jinja.printed if isinstance(value, str))
-        if size > limits.TEMPLATE_CHARACTERS:
-            limit = limits.TEMPLATE_CHARACTERS // limits.MIB
-            raise SecurityError(f"the template's output passes the limit of {limit} MiB")
         return "".join(pieces)
 
     def expanded(self, given: Sourced, context: Mapping) -> Any:
         """A value from bundle.yaml, with the {{ expressions }} in its texts filled in."""
+        if not _has_expression(given):
+            return _constant(given)
         if type(given.value) is dict:
             return {key: self.expanded(child, context) for key, child in given.value.items()}
         if type(given.value) is list:
             return [self.expanded(child, context) for child in given.value]
-        if not isinstance(given.value, str) or "{" not in given.value:
-            return given.value
-        with self._blaming(given.at):
+        with self._blaming(given.at, context):
             return filled_text(
                 self._compiled_text(given.value).render(context), self._jinja.printed
             )
 
     def evaluated(self, given: Sourced, context: Mapping) -> Any:
-        with self._blaming(given.at):
+        with self._blaming(given.at, context):
             return self._jinja.as_data(self._compiled_expression(given.value)(context))
 
     @contextmanager
-    def _blaming(self, fallback: Location) -> Iterator[None]:
-        self._jinja.reset()
+    def _blaming(self, fallback: Location, context: Mapping) -> Iterator[None]:
+        self._jinja.reset(context)
         try:
             yield
         except PodfitError as failure:
@@ -164,6 +159,21 @@ class Templates:
             at = Location(own[-1].filename, own[-1].lineno or 1, 1) if own else fallback
             cause = _EXHAUSTED.get(type(failure), failure)
             raise error(f"template error: {cause}", _with_source(at)) from None
+
+
+_constant = once_per_node(Sourced.plain)
+
+
+@once_per_node
+def _has_expression(given: Sourced) -> bool:
+    return any(isinstance(value, str) and "{" in value for _, value in walk(given.plain()))
+
+
+def _check_size(text: str, printed: list[Any]) -> None:
+    size = len(text) + sum(len(value) for value in printed if isinstance(value, str))
+    if size > limits.TEMPLATE_CHARACTERS:
+        limit = limits.TEMPLATE_CHARACTERS // limits.MIB
+        raise SecurityError(f"the template's output passes the limit of {limit} MiB")
 
 
 def _with_source(at: Location) -> Location:

@@ -8,11 +8,9 @@ from podfit.bundles.certificates import read_pem
 from podfit.bundles.parts import Part
 from podfit.bundles.render import fit_written
 from podfit.bundles.rendering import Rendering
-from podfit.bundles.templates import Templates
 from podfit.diagnostics import error
 from podfit.engine.fitter import Fitter
 from podfit.kube.inventory import Inventory
-from podfit.shipped import shipped_path
 from podfit.yamlio.write import dump
 
 
@@ -46,9 +44,7 @@ def add_webhook(rendering: Rendering, part: Part, name: str, namespaces: list[st
         "syncFirst": scope.SYNC_FIRST,
         "platform": profile.cluster.platform,
     }
-    written = Templates(shipped_path("templates", "_admission")).documents(
-        "webhook.yaml.j2", context
-    )
+    written = rendering.catalog.webhook_templates.documents("webhook.yaml.j2", context)
     fitter = Fitter(profile, Inventory.of(), namespace, part.origin)
     for each in written:
         part.add(fit_written(fitter, each))

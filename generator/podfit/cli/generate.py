@@ -85,14 +85,16 @@ def _write(files: list[str], tree: TreeOptions, jobs: int, strict: bool) -> None
 
     with console.progress(len(files)) as advance:
         results = write_tree(files, tree, jobs, advance, approve)
-    writes = [os.path.join(tree.out, r.name, path) for r in results for path in r.writes]
-    removals = [os.path.join(tree.out, r.name, path) for r in results for path in r.removals]
+    writes = [(result.member.name, path) for result in results for path in result.writes]
+    removals = [(result.member.name, path) for result in results for path in result.removals]
     if not tree.check:
         console.say(
             f"{len(files)} profile(s): wrote {len(writes)} file(s), removed {len(removals)}"
         )
     elif writes or removals:
         console.write_lines(
-            [*(f"would write {p}" for p in writes), *(f"would remove {p}" for p in removals)]
+            f"would {verb} {os.path.join(tree.out, *steps)}"
+            for verb, changes in (("write", writes), ("remove", removals))
+            for steps in changes
         )
         sys.exit(console.FINDING)

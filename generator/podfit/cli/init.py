@@ -28,7 +28,7 @@ def command(folder: str, bundle: str | None) -> None:
             raise click.BadParameter(
                 f"podfit already uses the name {bundle}", param_hint="--bundle"
             )
-    own = starter.bundle_files(bundle) if bundle else starter.profile_files()
+    own = starter.bundle_files(bundle) if bundle else starter.starter_profiles()
     paths = {
         path: os.path.normpath(os.path.join(folder, path))
         for path in (*starter.shared_files(), *own)

@@ -7,7 +7,7 @@ from podfit.diagnostics import Notice
 from podfit.kube.objects import ObjectId
 from podfit.profile.model import Override
 from podfit.rules.base import Caution, Edit, Outcome, Sighting
-from podfit.yamlio.tree import Mapping, Path, by_name, get, path_text, put, same
+from podfit.yamlio.tree import Mapping, Path, by_name, get, path_text, put, put_all, same
 from podfit.yamlio.write import flow
 
 
@@ -31,17 +31,20 @@ class Draft:
         self.sightings: list[Sighting] = []
         # Static pods, by the path of the string that holds each.
         self.inner: dict[Path, Draft] = {}
-        self._edits: list[tuple[Edit, Mapping, Mapping]] = []
+        self._edits: list[Edit] = []
 
     def take(self, outcomes: Iterable[Outcome]) -> None:
+        edits = []
         for outcome in outcomes:
             if type(outcome) is Edit:
-                earlier, self.after = self.after, put(self.after, outcome.path, outcome.value)
-                self._edits.append((outcome, earlier, self.after))
+                edits.append(outcome)
             elif type(outcome) is Sighting:
                 self.sightings.append(outcome)
             elif type(outcome) is Caution:
                 self.notices.append(self._notice(outcome))
+        if edits:
+            self.after = put_all(self.after, edits)
+            self._edits += edits
 
     def _notice(self, caution: Caution) -> Notice:
         container = f", container {caution.container}" if caution.container else ""
@@ -53,7 +56,9 @@ class Draft:
     def changes(self) -> list[Change]:
         """What differs in the end, each field under the last edit that set it."""
         found: dict[Path, Change] = {}
-        for edit, earlier, later in self._edits:
+        later = self.before
+        for edit in self._edits:
+            earlier, later = later, put(later, edit.path, edit.value)
             grew = len(get(later, *edit.path[:-1]) or ()) >= len(
                 get(earlier, *edit.path[:-1]) or ()
             )

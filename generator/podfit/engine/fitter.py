@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 
 from podfit.diagnostics import Notice, error
 from podfit.engine.draft import Draft, exemption_notice, settling_override
@@ -13,37 +14,15 @@ from podfit.kube.pods import CONTAINER_LISTS, STATIC_POD, PodSite, find_containe
 from podfit.kube.shapes import Misshapen, object_faults, pod_faults
 from podfit.profile.match import Subject
 from podfit.profile.model import Patch, Profile
-from podfit.rules.base import Container, Context, Pod, Rule
-from podfit.rules.env import apply_env
-from podfit.rules.images import apply_images, in_tree
-from podfit.rules.metadata import apply_object_metadata, apply_pod_metadata
-from podfit.rules.preset import apply_preset
-from podfit.rules.proxy import apply_proxy
-from podfit.rules.pull_secrets import account_pull_secrets, apply_pull_secrets
-from podfit.rules.resources import apply_resources
-from podfit.rules.scheduling import apply_scheduling
-from podfit.rules.security import apply_container_security, apply_pod_security
-from podfit.rules.trust import apply_trust
+from podfit.rules.base import Container, Context, Pod
+from podfit.rules.images import in_tree
+from podfit.rules.metadata import apply_object_metadata
+from podfit.rules.order import stages_for
+from podfit.rules.pull_secrets import account_pull_secrets
 from podfit.yamlio.tree import Mapping, Path, mapping_at
 
 # The bundle and role that an object belongs to.
 Origin = Callable[[Subject], tuple[str | None, str | None]]
-# Each rule, with the setting that it needs, sees what the ones before it did. Scheduling can make a
-# pod a Windows pod, default variables can hold images, and the preset is judged after all else.
-_RULES: list[tuple[tuple[str, ...], Rule]] = [
-    (("scheduling",), apply_scheduling),
-    (("env",), partial(apply_env, extended=True)),
-    (("proxy",), apply_proxy),
-    (("trust",), apply_trust),
-    (("env",), partial(apply_env, extended=False)),
-    ((), apply_images),
-    (("registry", "pullSecrets"), apply_pull_secrets),
-    (("resources",), apply_resources),
-    ((), apply_pod_metadata),
-    (("security", "pod"), apply_pod_security),
-    (("security", "container"), apply_container_security),
-    (("security", "preset"), apply_preset),
-]
 
 
 class MisshapenError(Exception):
@@ -71,18 +50,22 @@ class Fitter:
         self._namespace, self._origin, self._fitted_before = namespace, origin, fitted_before
         # Everything that a `match` was held against, to tell which ones matched nothing.
         self.subjects: list[Subject] = []
-        self._rules = [rule for keys, rule in _RULES if not keys or profile.uses(*keys)]
+        self._stages = stages_for(profile.used)
 
     def fit(self, obj: Mapping, static: bool = False, patched: bool = True) -> Draft:
         draft = Draft(obj, identify(obj, self._namespace))
         kind, namespace, name = draft.identity
         if kind == "Pod":
             kind, name = owning_workload(obj) or (kind, name)
-        subject = Subject(kind, name, namespace)
-        subject = self._apply_settings(draft, subject, static)
-        patches = self._patches_for(subject) if patched and not self.context.at_admission else []
+        subject = self._apply_settings(draft, Subject(kind, name, namespace), static)
+        if self.profile.patches and patched and not self.context.at_admission:
+            self._patch(draft, subject, static)
+        return draft
+
+    def _patch(self, draft: Draft, subject: Subject, static: bool) -> None:
+        patches = [patch for patch in self.profile.patches if patch.match.holds(subject)]
         if not patches:
-            return draft
+            return
         self._apply_patches(draft, patches)
         # A merge patch may add a container, which a second run would give the settings.
         if not any(patch.given.get("json") for patch in patches):
@@ -95,10 +78,6 @@ class Fitter:
             self._apply_patches(draft, patches)
             seen = {sighting.path for sighting in sightings}
             draft.sightings = sightings + [s for s in draft.sightings if s.path not in seen]
-        return draft
-
-    def _patches_for(self, subject: Subject) -> list[Patch]:
-        return [patch for patch in self.profile.patches if patch.match.holds(subject)]
 
     def _apply_patches(self, draft: Draft, patches: list[Patch]) -> None:
         from podfit.rules.patches import json_edits, merge_edits
@@ -111,9 +90,11 @@ class Fitter:
 
     def _apply_settings(self, draft: Draft, subject: Subject, static: bool) -> Subject:
         """Returns the subject with its first pod's labels, which the object is matched by."""
-        sites = [STATIC_POD if static else site for site in self._sound_sites(draft)]
-        pod_subjects = [self._fit_pod(draft, site, subject) for site in sites]
-        subject = pod_subjects[0] if pod_subjects else self._noted(draft, subject)
+        if sites := self._sound_sites(draft):
+            sites = [STATIC_POD] * len(sites) if static else sites
+            subject, *_ = [self._fit_pod(draft, site, subject) for site in sites]
+        else:
+            subject = self._noted(draft, subject)
         settings = self.profile.settings_for(subject)
         obj = draft.after
         labels = self.profile.namespace_labels
@@ -153,16 +134,16 @@ class Fitter:
         return sites
 
     def _fit_pod(self, draft: Draft, site: PodSite, subject: Subject) -> Subject:
-        metadata = mapping_at(draft.after, *site.metadata) if site.metadata else {}
-        subject = self._noted(draft, subject._replace(labels=mapping_at(metadata, "labels")))
+        labels = mapping_at(draft.after, *site.metadata, "labels") if site.metadata else {}
+        subject = self._noted(draft, subject._replace(labels=labels))
         pod = self._view(draft.after, site, subject)
         if self.profile.overrides:
             for container in pod.containers:
                 self._noted(draft, subject._replace(container=container.name))
-        for rule in self._rules:
+        for rules in self._stages:
             if pod.obj is not draft.after:
                 pod = self._view(draft.after, site, subject)
-            draft.take(rule(pod))
+            draft.take(chain(*[rule(pod) for rule in rules]))
         return subject
 
     def _view(self, obj: Mapping, site: PodSite, subject: Subject) -> Pod:
@@ -175,9 +156,9 @@ class Fitter:
             )
             for c in find_containers(obj, site)
         ]
-        metadata = mapping_at(obj, *site.metadata) if site.metadata else {}
-        spec = mapping_at(obj, *site.spec)
-        return Pod(obj, site, spec, metadata, containers, subject, settings, self.context)
+        return Pod(
+            obj, site, mapping_at(obj, *site.spec), containers, subject, settings, self.context
+        )
 
     def _noted(self, draft: Draft, subject: Subject) -> Subject:
         if self.profile.overrides or self.profile.patches:

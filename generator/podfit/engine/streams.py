@@ -1,7 +1,6 @@
 """Applies a profile to YAML text, and parses only the documents that can change."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
 
 from podfit.diagnostics import Notice, PodfitError, Problem, Problems
 from podfit.engine.draft import Draft
@@ -12,7 +11,7 @@ from podfit.kube.embedded import may_hold_image
 from podfit.kube.inventory import Inventory
 from podfit.kube.objects import is_built_in
 from podfit.kube.pods import POD_TEMPLATES, table_entry
-from podfit.parallel import ordered_map, worthwhile_jobs
+from podfit.parallel import map_batches, worthwhile_jobs
 from podfit.profile.model import Profile
 from podfit.yamlio.splice import splice
 from podfit.yamlio.stream import Document, join_streams
@@ -55,7 +54,9 @@ class StreamFitter:
             if self._can_change(manifest, is_shown=on_draft is not None)
         ]
         jobs = worthwhile_jobs(len(documents), _DOCUMENTS_WORTH_A_PROCESS) if in_parallel else 1
-        results = ordered_map(partial(self._outcome, on_draft=on_draft), documents, jobs)
+        results = map_batches(
+            lambda batch: [self._outcome(d, on_draft) for d in batch], documents, jobs
+        )
         problems = Problems()
         texts = {}
         for document, (text, notices, found) in zip(documents, results, strict=True):

@@ -31,7 +31,8 @@ class Inventory:
 
     @classmethod
     def of(cls, objects: Iterable[Mapping] = (), namespace: str | None = None) -> "Inventory":
-        return cls(lambda wanted: (obj for obj in objects if wanted(*group_kind(obj))), namespace)
+        kinds = [(group_kind(obj), obj) for obj in objects]
+        return cls(lambda wanted: [obj for kind, obj in kinds if wanted(*kind)], namespace)
 
     def _in_reach(self, kind: str, namespace: str | None) -> list[dict[str, Mapping]]:
         """Core objects by name. One whose namespace is unknown may be in any."""
@@ -41,12 +42,15 @@ class Inventory:
                 _, own_namespace, name = identify(obj, self._namespace)
                 found.setdefault(own_namespace, {})[name] = {} if kind == "Service" else obj
         by_namespace = self._by_kind[kind]
-        namespaces = [namespace, None] if namespace else [None, *by_namespace]
-        return [by_namespace.get(each, {}) for each in namespaces]
+        if namespace:
+            return [by_namespace.get(namespace, {}), by_namespace.get(None, {})]
+        return [by_namespace.get(None, {}), *by_namespace.values()]
 
     def find(self, kind: str, namespace: str | None, name: object) -> Mapping | None:
-        key = str(name)
-        return next((each[key] for each in self._in_reach(kind, namespace) if key in each), None)
+        for objects in self._in_reach(kind, namespace):
+            if (found := objects.get(str(name))) is not None:
+                return found
+        return None
 
     def services(self, namespace: str | None) -> dict[str, bool]:
         """The names of the Services in reach, each with whether its namespace is certain."""

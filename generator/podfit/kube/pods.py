@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from podfit.kube.objects import group_kind, is_built_in
-from podfit.yamlio.tree import Mapping, Named, Path, get, list_at, mapping_at, name_of
+from podfit.yamlio.tree import Mapping, Named, Path, get, mapping_at, name_of
 
 CONTAINER_LISTS = ("initContainers", "containers")
 
@@ -117,7 +117,7 @@ def find_containers(obj: Mapping, site: PodSite) -> list[ContainerSite]:
     found = [
         ContainerSite(name_of(container) or "", container, (*site.spec, key, index), {})
         for key in CONTAINER_LISTS
-        for index, container in enumerate(list_at(spec, key))
+        for index, container in enumerate(spec.get(key) or ())
     ]
     if not site.main_container:
         return found

@@ -38,6 +38,8 @@ _POD = {
     "volumes": [dict],
 }
 _METADATA = {"labels": dict, "annotations": dict}
+_OBJECT = {"metadata": _METADATA}
+_ACCOUNT = {**_OBJECT, "imagePullSecrets": [dict]}
 _NOUNS = {dict: "a mapping", list: "a list", str: "text", bool: "true or false"}
 
 
@@ -50,12 +52,7 @@ class Misshapen(NamedTuple):
 
 
 def object_faults(obj: Mapping) -> list[Misshapen]:
-    shape: Mapping = {"metadata": _METADATA}
-    if obj.get("kind") == "ServiceAccount":
-        shape["imagePullSecrets"] = [dict]
-    faults: list[Misshapen] = []
-    _add_faults(obj, shape, (), faults)
-    return faults
+    return _faults(obj, _ACCOUNT if obj.get("kind") == "ServiceAccount" else _OBJECT)
 
 
 def pod_faults(obj: Mapping, site: PodSite) -> list[Misshapen]:
@@ -67,29 +64,37 @@ def pod_faults(obj: Mapping, site: PodSite) -> list[Misshapen]:
     for path, shape in places:
         value: Any = obj
         for length, step in enumerate(path):
-            if type(step) is str and value is not None and type(value) is not dict:
+            if type(value) is dict:
+                value = value.get(step)
+                continue
+            if type(step) is str and value is not None:
                 faults.append(Misshapen(path[:length], _NOUNS[dict]))
             value = get(value, step)
-        if shape:
-            _add_faults(value, shape, path, faults)
-    return list(dict.fromkeys(faults))
+        if shape and value is not None and type(value) is not shape:
+            faults += _under(path, _faults(value, shape))
+    return list(dict.fromkeys(faults)) if faults else faults
 
 
-def _add_faults(value: Any, shape: Any, path: Path, faults: list[Misshapen]) -> None:
-    if value is None or type(value) is shape:
-        return
-    expected: Any = shape if type(shape) is type else type(shape)
-    if shape is _QUANTITY:
-        if parse_quantity(value) is None and "$" not in str(value):
-            faults.append(Misshapen(path, "a quantity such as 250m or 512Mi"))
-    elif type(value) is not expected:
-        faults.append(Misshapen(path, _NOUNS[expected]))
-    elif expected is dict:
-        for key, child in value.items():
-            if inner := shape.get(key) or shape.get("*"):
-                _add_faults(child, inner, (*path, key), faults)
-    else:
+def _faults(value: Any, shape: Any) -> list[Misshapen]:
+    """For a value that is neither null nor of the very type that `shape` names."""
+    faults = []
+    if type(shape) is dict is type(value):
+        for key in value if "*" in shape else filter(shape.__contains__, value):
+            child, inner = value[key], shape.get(key) or shape["*"]
+            if type(child) is not inner and child is not None and (found := _faults(child, inner)):
+                faults += _under((key,), found)
+    elif type(shape) is list is type(value):
+        inner = shape[0]
         for index, item in enumerate(value):
-            if item is None and shape[0] is _CONTAINER:
-                faults.append(Misshapen((*path, index), "a mapping"))
-            _add_faults(item, shape[0], (*path, index), faults)
+            is_sound = type(item) is inner or (item is None and inner is not _CONTAINER)
+            if not is_sound and (found := _faults(item, inner)):
+                faults += _under((index,), found)
+    elif shape is not _QUANTITY:
+        faults.append(Misshapen((), _NOUNS[shape if type(shape) is type else type(shape)]))
+    elif parse_quantity(value) is None and "$" not in str(value):
+        faults.append(Misshapen((), "a quantity such as 250m or 512Mi"))
+    return faults
+
+
+def _under(path: Path, faults: list[Misshapen]) -> list[Misshapen]:
+    return [Misshapen(path + fault.path, fault.expected) for fault in faults]

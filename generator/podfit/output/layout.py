@@ -14,7 +14,7 @@ _NUMBER = "(?:0|[1-9][0-9]*)"
 _SEMVER = rf"{_NUMBER}\.{_NUMBER}\.{_NUMBER}(?:-[A-Za-z][-0-9A-Za-z]*(?:\.{_NUMBER})*)?"
 
 
-def profile_files(generated: Generated, as_charts: bool) -> dict[str, str]:
+def folder_texts(generated: Generated, as_charts: bool) -> dict[str, str]:
     """Each file's text, by its path under the profile's folder."""
     bodies = {}
     fields = generated.bootstrap_fields

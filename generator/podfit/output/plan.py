@@ -11,7 +11,7 @@ from podfit.kube.bootstrap import is_bootstrap
 from podfit.kube.impact import REPLACE_MACHINES, impact_of
 from podfit.kube.objects import identify
 from podfit.kube.server_fields import real_differences
-from podfit.output.layout import is_selected, profile_files, role_of
+from podfit.output.layout import folder_texts, is_selected, role_of
 from podfit.output.stamp import as_written, read_stamp
 from podfit.yamlio.files import read_text
 from podfit.yamlio.stream import split
@@ -38,7 +38,7 @@ def plan_profile(generated: Generated, options: TreeOptions) -> Plan:
     if generated.name.startswith("."):
         at = Location(generated.rendering.profile.files[0])
         raise error("a profile's name cannot start with '.'", at, "set metadata.name")
-    wanted = profile_files(generated, options.as_charts)
+    wanted = folder_texts(generated, options.as_charts)
     if not os.path.lexists(folder):
         return Plan(wanted, [])
     Problems(_obstructions(folder, list(wanted))).raise_any()

@@ -4,60 +4,15 @@ import os
 import shutil
 from collections.abc import Callable
 from contextlib import closing, nullcontext, suppress
-from typing import NamedTuple
 
-from podfit.bundles.fleet import Fleet, repeated_names, unknown_bundles
-from podfit.diagnostics import Notice, PodfitError, Problem, Problems
+from podfit.bundles.fleet import Fleet
+from podfit.diagnostics import Notice, PodfitError, Problems
 from podfit.output.locking import locked
-from podfit.output.plan import TreeOptions, plan_profile
-from podfit.parallel import ordered_map
+from podfit.output.plan import TreeOptions
+from podfit.output.staging import Staged, Stager
+from podfit.parallel import map_batches
 
 _STAGING = ".podfit-staging"
-
-
-class Staged(NamedTuple):
-    """One profile's result. Its writes wait in the staging folder, under its number."""
-
-    number: int
-    file: str
-    name: str = ""
-    bundles: tuple[str, ...] = ()
-    writes: tuple[str, ...] = ()
-    removals: tuple[str, ...] = ()
-    warnings: tuple[Notice, ...] = ()
-    problems: tuple[Problem, ...] = ()
-
-
-class _Stager:
-    def __init__(self, options: TreeOptions) -> None:
-        self.options = options
-        self.fleet = Fleet(options.selection)
-
-    def stage(self, task: tuple[int, str]) -> Staged:
-        number, file = task
-        try:
-            generated = self.fleet.generate(file)
-            writes, removals = plan_profile(generated, self.options)
-        except PodfitError as failure:
-            return Staged(number, file, problems=failure.problems)
-        if not self.options.check and writes:
-            _stage_files(os.path.join(self.options.out, _STAGING, str(number)), writes)
-        bundles = tuple(generated.rendering.profile.tree.entries("bundles"))
-        warnings = tuple(generated.warnings)
-        return Staged(
-            number, file, generated.name, bundles, tuple(writes), tuple(removals), warnings
-        )
-
-
-def _stage_files(folder: str, files: dict[str, str]) -> None:
-    """Even in the staging folder, a file has its name only once it is complete."""
-    os.makedirs(folder, exist_ok=True)
-    for parent in sorted({path[:i] for path in files for i, c in enumerate(path) if c == "/"}):
-        os.mkdir(f"{folder}/{parent}")
-    for path, text in files.items():
-        with open(f"{folder}/partial", "xb") as file:
-            file.write(text.encode())
-        os.rename(file.name, f"{folder}/{path}")
 
 
 def write_tree(
@@ -75,19 +30,9 @@ def write_tree(
     with nullcontext() if options.check and is_new else locked(out):
         try:
             _clear(staging, options)
-            results = []
-            with closing(
-                ordered_map(_Stager(options).stage, list(enumerate(files)), jobs)
-            ) as staged:
-                for result in staged:
-                    results.append(result)
-                    on_progress()
-            problems = Problems(problem for result in results for problem in result.problems)
-            problems += repeated_names([(r.name, r.file) for r in results if not r.problems])
-            problems.raise_any()
-            Problems(
-                unknown_bundles(options.selection, {b for r in results for b in r.bundles})
-            ).raise_any()
+            if not options.check:
+                os.mkdir(staging)
+            results = _stage(files, options, staging, jobs, on_progress)
             approve(list(dict.fromkeys(notice for r in results for notice in r.warnings)))
             for result in () if options.check else results:
                 _land(result, out, staging)
@@ -99,6 +44,23 @@ def write_tree(
                     os.rmdir(out)
 
 
+def _stage(
+    files: list[str], options: TreeOptions, folder: str, jobs: int, on_progress: Callable[[], None]
+) -> list[Staged]:
+    fleet = Fleet(options.selection)
+    results, problems = [], Problems()
+    work = Stager(fleet, options, folder).stage
+    with closing(map_batches(work, list(enumerate(files)), jobs)) as outcomes:
+        for outcome in outcomes:
+            if isinstance(outcome, PodfitError):
+                problems += outcome.problems
+            else:
+                results.append(outcome)
+            on_progress()
+    fleet.check_members([result.member for result in results], problems)
+    return results
+
+
 def _clear(staging: str, options: TreeOptions) -> None:
     if options.check:
         return
@@ -108,7 +70,7 @@ def _clear(staging: str, options: TreeOptions) -> None:
 
 
 def _land(result: Staged, out: str, staging: str) -> None:
-    folder, staged = os.path.join(out, result.name), os.path.join(staging, str(result.number))
+    folder, staged = f"{out}/{result.member.name}", f"{staging}/{result.number}"
     if result.writes and not os.path.exists(folder):
         os.rename(staged, folder)
         return
@@ -116,7 +78,7 @@ def _land(result: Staged, out: str, staging: str) -> None:
         os.makedirs(os.path.dirname(target := os.path.join(folder, path)), exist_ok=True)
         os.replace(os.path.join(staged, path), target)
     for path in result.removals:
-        os.remove(os.path.join(out, result.name, path))
+        os.remove(os.path.join(folder, path))
         with suppress(OSError):
             while path := os.path.dirname(path):
-                os.rmdir(os.path.join(out, result.name, path))
+                os.rmdir(os.path.join(folder, path))

@@ -48,8 +48,7 @@ def check_container_scope(override: Override) -> Iterator[Problem]:
 
 
 def _check_matched_labels(profile: Profile) -> Iterator[Problem]:
-    layers = (profile.base, *(override.given for override in profile.overrides))
-    own = {key for layer in layers for key, v in layer.entries("labels").items() if v.value}
+    own = {key for layer in profile.layers for key, v in layer.entries("labels").items() if v.value}
     for holder in profile.matchers:
         for key, given in holder.given.entries("match", "labels").items():
             if key in own:
@@ -98,8 +97,10 @@ def _check_settings(settings: Settings) -> Iterator[Finding]:
     tree = settings.tree
     yield from _check_proxy(tree)
     yield from _check_pins(settings)
-    yield from _check_resources(tree)
-    yield from _check_security(tree)
+    if resources := tree.get("resources"):
+        yield from _check_resources(resources)
+    if security := tree.get("security"):
+        yield from _check_security(security)
     for toleration in settings.tolerations:
         yield from _check_toleration(toleration)
     trust = tree.get("trust")
@@ -148,8 +149,8 @@ def _check_pins(settings: Settings) -> Iterator[Problem]:
             yield Problem(message, renamed.at, "pin the source image straight to its final name")
 
 
-def _check_resources(tree: Sourced) -> Iterator[Problem]:
-    requests, limits = tree.entries("resources", "requests"), tree.entries("resources", "limits")
+def _check_resources(resources: Sourced) -> Iterator[Problem]:
+    requests, limits = resources.entries("requests"), resources.entries("limits")
     for name, given in (*requests.items(), *limits.items()):
         if name.startswith("hugepages-") and not {"cpu", "memory"} & {*requests, *limits}:
             yield Problem("huge pages need a cpu or memory amount beside them", given.key_at)
@@ -166,17 +167,13 @@ def _check_resources(tree: Sourced) -> Iterator[Problem]:
             yield Problem(message, request.at, f"the limit is set at {limit.at.file_and_line}")
 
 
-def _check_security(tree: Sourced) -> Iterator[Problem]:
-    for level in ("pod", "container"):
-        for key in WHOLE_SECURITY_FIELDS:
-            given = tree.get("security", level, key)
-            if given and (given.plain("type") == "Localhost") != bool(
-                given.get("localhostProfile")
-            ):
-                yield Problem(
-                    f"{key} takes localhostProfile with, and only with, type Localhost", given.at
-                )
-    context = tree.get("security", "container")
+def _check_security(security: Sourced) -> Iterator[Problem]:
+    for key, given in (*security.entries("pod").items(), *security.entries("container").items()):
+        is_local = given.plain("type") == "Localhost"
+        if key in WHOLE_SECURITY_FIELDS and is_local != bool(given.get("localhostProfile")):
+            message = f"{key} takes localhostProfile with, and only with, type Localhost"
+            yield Problem(message, given.at)
+    context = security.get("container")
     if context and context.plain("allowPrivilegeEscalation") is False:
         added = context.plain("capabilities", "add", default=())
         if context.plain("privileged") or "CAP_SYS_ADMIN" in added:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from podfit.kube.images import Image, is_under, normal_name, normal_prefix
@@ -27,11 +28,12 @@ class Mirrors:
         self.targets = [normal_prefix(target.value) for target in mirrors.values()]
         self.target_hosts = sorted({target.partition("/")[0] for target in self.targets})
         self.kept = [normal_prefix(prefix.value) for prefix in registry.items("keep")]
+        self.rewrite = lru_cache(maxsize=256)(self._rewrite)
 
     def __bool__(self) -> bool:
         return bool(self.pins or self.targets)
 
-    def rewrite(self, image: Image) -> Rewrite | None:
+    def _rewrite(self, image: Image) -> Rewrite | None:
         given = self.pins.get(image.name)
         result = _pinned(image, given) if given else image
         if mirrored := self._mirrored(result.name):

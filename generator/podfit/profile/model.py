@@ -39,7 +39,7 @@ class Profile:
     ) -> None:
         self.name = name
         self.tree = tree
-        self.cluster = Cluster.of(tree)
+        self.cluster = Cluster.of(tree.get("cluster") or NOTHING)
         self.overrides = list(
             map(Override.of, tree.items("overrides")) if overrides is None else overrides
         )
@@ -48,10 +48,12 @@ class Profile:
         self.matchers: list[Override | Patch] = [*self.overrides, *self.patches]
         self.namespace_labels = tree.entries("namespaceLabels")
         self.custom_resources = tree.plain("customResources", default=[])
+        self.admission_mode: str = tree.plain("admission", "mode", default="policy")
         self.notices: list[Notice] = []
         self.files: list[str] = []
         self.base = _with_defaults(tree)
-        self._used: dict[tuple[str, ...], bool] = {}
+        self.layers = [self.base, *(override.given for override in self.overrides)]
+        self.used = frozenset(_used_keys(self.layers))
         self._resolved: dict[tuple[int, ...], Settings] = {}
 
     def with_overrides(self, overrides: Sequence[Override]) -> "Profile":
@@ -99,16 +101,21 @@ class Profile:
                     yield exemption, keys
 
     def uses(self, *keys: str) -> bool:
-        """Whether any layer has this setting."""
-        if keys not in self._used:
-            layers = (self.base, *(override.given for override in self.overrides))
-            self._used[keys] = any(given.value for layer in layers if (given := layer.get(*keys)))
-        return self._used[keys]
+        """Whether any layer has this setting, which is one key or two."""
+        return keys in self.used
 
     def shown(self, notices: Iterable[Notice]) -> list[Notice]:
         """The profile's own warnings and these, without repeats and silenced codes."""
         ignored = self.tree.plain("warnings", "ignore", default=())
         return [n for n in dict.fromkeys((*self.notices, *notices)) if n.code not in ignored]
+
+
+def _used_keys(layers: list[Sourced]) -> Iterator[tuple[str, ...]]:
+    for layer in layers:
+        for key, given in layer.entries().items():
+            if given.value:
+                yield (key,)
+                yield from [(key, inner) for inner, v in given.entries().items() if v.value]
 
 
 def _with_defaults(tree: Sourced) -> Sourced:

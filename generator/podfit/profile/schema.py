@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from podfit.diagnostics import Problem
-from podfit.profile.plainly_valid import is_plainly_valid
+from podfit.profile.plainly_valid import PlainCheck
 from podfit.profile.sourced import Sourced
 from podfit.shipped import shipped_json
 from podfit.yamlio.tree import Mapping, get
@@ -16,11 +16,13 @@ class Schema:
 
     def __init__(self, definition: Mapping) -> None:
         self.definition = definition
+        self.is_plainly_valid = PlainCheck(definition, definition).accepts
 
     def check(self, tree: Sourced, name: str = "") -> list[Problem]:
         """Restore typed text, then drop whatever is invalid from the tree and say why."""
-        self._keep_text(tree, self.definition)
-        if is_plainly_valid(tree.plain(), self.definition, self.definition):
+        if _holds_typed_scalar(tree):
+            self._keep_text(tree, self.definition)
+        if self.is_plainly_valid(tree.plain()):
             return []
         from podfit.profile.schema_errors import explain_and_prune
 
@@ -28,6 +30,8 @@ class Schema:
 
     def resolved(self, schema: Any) -> Mapping:
         """The schema with the keywords of its `$ref` beside its own."""
+        if type(schema) is dict and "$ref" not in schema:
+            return schema
         seen = []
         while type(schema) is dict and (reference := schema.get("$ref")) and reference not in seen:
             seen.append(reference)
@@ -52,6 +56,14 @@ class Schema:
                 self._keep_text(child, inner)
         elif node.value is not None and type(node.value) is not str and _wants_text(node, schema):
             node.value = node.text
+
+
+def _holds_typed_scalar(node: Sourced) -> bool:
+    if type(node.value) is dict:
+        return any(map(_holds_typed_scalar, node.value.values()))
+    if type(node.value) is list:
+        return any(map(_holds_typed_scalar, node.value))
+    return type(node.value) is not str
 
 
 def _wants_text(node: Sourced, schema: Mapping) -> bool:

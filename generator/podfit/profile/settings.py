@@ -1,18 +1,17 @@
 """The settings for one pod or container, once every layer has had its say."""
 
-import re
-from functools import lru_cache
 from typing import NamedTuple
 
 from podfit.diagnostics import Location
 from podfit.kube.quantities import can_overcommit
 from podfit.profile.merge import WHOLE_SECURITY_FIELDS
 from podfit.profile.mirrors import Mirrors
-from podfit.profile.sourced import Sourced
+from podfit.profile.sourced import Sourced, once_per_node
 from podfit.yamlio.tree import Mapping
 
 SETTING_KEYS = ("proxy registry trust security resources env scheduling labels annotations").split()
 NOTHING = Sourced({}, Location(""))
+_UNSET = dict.fromkeys(SETTING_KEYS, NOTHING)
 
 Fields = dict[tuple[str, ...], Sourced]
 
@@ -24,31 +23,33 @@ class Cluster(NamedTuple):
     domain: str
     cidrs: list[str]
 
-    @classmethod
-    def of(cls, tree: Sourced) -> "Cluster":
-        version = tree.plain("cluster", "version")
-        return cls(
+    @staticmethod
+    @once_per_node
+    def of(cluster: Sourced) -> "Cluster":
+        version = cluster.plain("version")
+        return Cluster(
             minor=int(version.split(".")[1]) if version else 36,
             version_given=version is not None,
-            platform=tree.plain("cluster", "platform", default="kubernetes"),
-            domain=tree.plain("cluster", "domain", default="cluster.local"),
-            cidrs=[c.value for k in ("serviceCIDRs", "podCIDRs") for c in tree.items("cluster", k)],
+            platform=cluster.plain("platform", default="kubernetes"),
+            domain=cluster.plain("domain", default="cluster.local"),
+            cidrs=[c.value for key in ("serviceCIDRs", "podCIDRs") for c in cluster.items(key)],
         )
 
 
 class Variable(NamedTuple):
     """An env entry: its `name`, and a `value` or a `valueFrom`."""
 
+    name: str
     entry: Mapping
     given: Sourced
 
     @classmethod
     def of(cls, name: str, value: str | Mapping, given: Sourced) -> "Variable":
-        return cls({"name": name, "value" if isinstance(value, str) else "valueFrom": value}, given)
+        source = "value" if isinstance(value, str) else "valueFrom"
+        return cls(name, {"name": name, source: value}, given)
 
-    @property
-    def name(self) -> str:
-        return str(self.entry["name"])
+    def renamed(self, name: str) -> "Variable":
+        return Variable(name, {**self.entry, "name": name}, self.given)
 
 
 class Proxy(NamedTuple):
@@ -79,39 +80,50 @@ class Settings:
     def __init__(self, tree: Sourced, skip: bool = False) -> None:
         self.tree = tree
         self.skip = skip
-        self.proxy = _proxy(tree.get("proxy") or NOTHING)
-        self.trust = _trust(tree.get("trust") or NOTHING)
-        self.env = [Variable.of(name, v.plain(), v) for name, v in tree.entries("env").items()]
-        self.fixed_env = {v.name: v for v in self.env if not v.given.is_default}
+        given = {**_UNSET, **tree.entries()}
+        self.proxy = _proxy(given["proxy"])
+        self.trust = _trust(given["trust"])
+        self.env, self.fixed_env = _env(given["env"])
 
-        registry = tree.get("registry") or NOTHING
+        registry = given["registry"]
         self.mirrors = _mirrors(registry)
         self.rewrite_embedded: bool = registry.plain("rewriteEmbedded", default=True)
         self.pull_policy = registry.get("pullPolicy")
         self.pull_secrets = registry.items("pullSecrets")
         self.pull_secrets_on_account = registry.plain("pullSecretsOn") == "serviceAccount"
 
-        self.preset = tree.get("security", "preset")
-        self.pod_security = _security_fields(tree.entries("security", "pod"))
-        self.container_security = _security_fields(tree.entries("security", "container"))
-        self.resources = _amounts(tree.get("resources") or NOTHING)
+        self.preset, self.pod_security, self.container_security = _security(given["security"])
+        self.resources = _amounts(given["resources"])
 
-        self.node_selector = tree.entries("scheduling", "nodeSelector")
-        self.tolerations = tree.items("scheduling", "tolerations")
-        self.affinity = tree.entries("scheduling", "affinity")
-        self.priority_class = tree.get("scheduling", "priorityClassName")
-        self.labels = tree.entries("labels")
-        self.annotations = tree.entries("annotations")
+        scheduling = given["scheduling"]
+        self.node_selector = scheduling.entries("nodeSelector")
+        self.tolerations = scheduling.items("tolerations")
+        self.affinity = scheduling.entries("affinity")
+        self.priority_class = scheduling.get("priorityClassName")
+        self.labels = given["labels"].entries()
+        self.annotations = given["annotations"].entries()
 
 
-# A fleet's profiles share the very nodes that they inherit.
-_mirrors = lru_cache(maxsize=64)(Mirrors)
+_mirrors = once_per_node(Mirrors)
+
+
+@once_per_node
+def _env(env: Sourced) -> tuple[list[Variable], dict[str, Variable]]:
+    variables = [Variable.of(name, given.plain(), given) for name, given in env.entries().items()]
+    return variables, {each.name: each for each in variables if not each.given.is_default}
+
+
+@once_per_node
+def _security(security: Sourced) -> tuple[Sourced | None, Fields, Fields]:
+    pod, container = (_security_fields(security.entries(level)) for level in ("pod", "container"))
+    return security.get("preset"), pod, container
 
 
 def no_proxy_entries(text: str) -> list[str]:
-    return [entry for entry in re.split(r"[,\s]+", text) if entry]
+    return text.replace(",", " ").split()
 
 
+@once_per_node
 def _proxy(proxy: Sourced) -> Proxy | None:
     urls = {}
     secret = proxy.get("secretRef")
@@ -132,6 +144,7 @@ def _proxy(proxy: Sourced) -> Proxy | None:
     return Proxy(given, urls, no_proxy, proxy.plain("serviceNames", default=True), java)
 
 
+@once_per_node
 def _trust(trust: Sourced) -> Trust | None:
     name, mode = trust.plain("configMap"), trust.get("mode")
     if not name or not mode:
@@ -149,7 +162,7 @@ def _security_fields(context: dict[str, Sourced]) -> Fields:
     return fields
 
 
-@lru_cache(maxsize=64)
+@once_per_node
 def _amounts(resources: Sourced) -> dict[str, Amounts]:
     requests, limits = resources.entries("requests"), resources.entries("limits")
     amounts = {}

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from podfit import limits
@@ -14,6 +15,8 @@ from podfit.yamlio.tree import Path, Step
 from yaml import AliasEvent, ScalarEvent
 
 _LAYER_DEPTH = {"defaults": 1, "overrides": 2, "exemptions": 2}
+# A fleet's profiles share the very nodes that they inherit, so what follows from one can be kept.
+once_per_node = lru_cache(maxsize=256)
 
 
 class Sourced:
@@ -44,12 +47,12 @@ class Sourced:
         return node
 
     def entries(self, *steps: Step) -> "dict[str, Sourced]":
-        node = self.get(*steps)
+        node = self.get(*steps) if steps else self
         return node.value if node and type(node.value) is dict else {}
 
     def items(self, *steps: Step) -> "list[Sourced]":
         """The items of a list; a lone value counts as a list of one."""
-        node = self.get(*steps)
+        node = self.get(*steps) if steps else self
         if node is None or node.value is None:
             return []
         return node.value if type(node.value) is list else [node]

@@ -9,7 +9,7 @@ from podfit.profile.match import Subject
 from podfit.profile.model import Profile
 from podfit.profile.settings import Settings
 from podfit.profile.sourced import Sourced
-from podfit.yamlio.tree import Mapping, Path, Step
+from podfit.yamlio.tree import Mapping, Path, Step, mapping_at
 
 
 class Edit(NamedTuple):
@@ -51,7 +51,11 @@ class Container(NamedTuple):
     settings: Settings
 
     def at(self, field: str, *steps: Step) -> Path:
-        return (*self.relocated.get(field, (*self.path, field)), *steps)
+        return (
+            self.relocated[field] + steps
+            if field in self.relocated
+            else (*self.path, field, *steps)
+        )
 
     def edit(self, steps: tuple[Any, ...], value: Any, given: Sourced) -> Edit:
         return Edit(self.at(*steps), value, given, self.name)
@@ -70,11 +74,14 @@ class Pod(NamedTuple):
     obj: Mapping
     site: PodSite
     spec: Mapping
-    metadata: Mapping
     containers: list[Container]
     subject: Subject
     settings: Settings
     context: Context
+
+    @property
+    def metadata(self) -> Mapping:
+        return mapping_at(self.obj, *self.site.metadata) if self.site.metadata else {}
 
     def edit(self, steps: Path, value: Any, given: Sourced) -> Edit:
         return Edit((*self.site.spec, *steps), value, given)

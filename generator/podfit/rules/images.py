@@ -9,7 +9,7 @@ from podfit.kube.images import parse_image
 from podfit.profile.settings import Settings
 from podfit.rules.base import Caution, Container, Edit, Outcome, Pod, Sighting, yields_to
 from podfit.rules.proxy import PROXY_VARIABLES
-from podfit.yamlio.tree import Path, get, list_at, name_of
+from podfit.yamlio.tree import Path, get, name_of
 
 _NEVER_SEARCHED = ("metadata", "annotations")
 _PLACEHOLDER = r"(?<![\w./:-])[\w.-]{1,253}\.[a-z]+/[\w./-]{1,255}:\$[{(]\w+[})]"
@@ -26,8 +26,8 @@ def apply_images(pod: Pod) -> Iterator[Outcome]:
         yield from _in_env(pod, container)
         if not pod.context.at_admission:
             for key in ("command", "args"):
-                items = container.spec.get(key)
-                yield from in_tree(items, container.at(key), settings, (), container.name)
+                if items := container.spec.get(key):
+                    yield from in_tree(items, container.at(key), settings, (), container.name)
     for index, volume in enumerate(pod.spec.get("volumes") or ()):
         if reference := get(volume, "image", "reference"):
             path = (*pod.site.spec, "volumes", index, "image", "reference")
@@ -53,12 +53,14 @@ def image_field(
 
 
 def _in_env(pod: Pod, container: Container) -> Iterator[Outcome]:
-    for index, entry in enumerate(list_at(container.spec, "env")):
-        value = entry.get("value") if entry else None
+    for index, entry in enumerate(container.spec.get("env") or ()):
+        if not entry or entry.get("name") in PROXY_VARIABLES:
+            continue
+        value = entry.get("value")
         if not isinstance(value, str) or not (":" in value or "/" in value):
             continue
         name = name_of(entry) or ""
-        if name in container.settings.fixed_env or name in PROXY_VARIABLES:
+        if name in container.settings.fixed_env:
             continue
         if not pod.context.at_admission or is_image(value, name):
             path = container.at("env", index, "value")
@@ -87,9 +89,10 @@ def in_tree(
     elif type(tree) is list:
         item_key = key
         for index, item in enumerate(tree):
-            yield from in_tree(item, (*path, index), settings, handled, container, item_key)
-            is_flag = isinstance(item, str) and item.startswith("-") and "=" not in item
-            item_key = item if is_flag else key
+            is_text = isinstance(item, str)
+            if not is_text or ":" in item or "/" in item:
+                yield from in_tree(item, (*path, index), settings, handled, container, item_key)
+            item_key = item if is_text and item.startswith("-") and "=" not in item else key
 
 
 def _in_string(

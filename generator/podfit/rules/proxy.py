@@ -41,14 +41,14 @@ def _apply(pod: Pod, container: Container, proxy: Proxy) -> Iterator[Outcome]:
         bypass += [name, f"{name}.{pod.subject.namespace}"] if namespace_is_known else [name]
     bypass = list(dict.fromkeys(bypass))
 
-    urls = [
-        Variable({**url.entry, "name": spelling}, url.given)
-        for name, url in proxy.urls.items()
-        if not (url.given.is_default and _has_either_case(pod, container, name))
-        for spelling in (name, name.lower())
-    ]
-    lists = [Variable.of(name, ",".join(bypass), proxy.given) for name in NO_PROXY_NAMES]
-    wanted = [container.settings.fixed_env.get(v.name, v) for v in (*urls, *lists)]
+    wanted: list[Variable] = []
+    for name, url in proxy.urls.items():
+        if not (url.given.is_default and _has_either_case(pod, container, name)):
+            wanted += (url, url.renamed(name.lower()))
+    no_proxy = Variable.of("NO_PROXY", ",".join(bypass), proxy.given)
+    wanted += (no_proxy, no_proxy.renamed("no_proxy"))
+    if fixed := container.settings.fixed_env:
+        wanted = [fixed.get(variable.name, variable) for variable in wanted]
     if proxy.java:
         options = list(own_values(pod, container, JAVA_OPTIONS))
         if get(container.spec, "env", Named(JAVA_OPTIONS), "valueFrom") and not options:
@@ -71,11 +71,11 @@ def _services(pod: Pod, proxy: Proxy) -> dict[str, bool]:
 
 
 def _own_no_proxy(pod: Pod, container: Container) -> list[str]:
-    names = own_names(container)
-    if "envFrom" not in container.spec and not any(name in names for name in NO_PROXY_NAMES):
+    names = set(own_names(container))
+    if "envFrom" not in container.spec and names.isdisjoint(NO_PROXY_NAMES):
         return []
     # `no_proxy: $(NO_PROXY)` says nothing that the union doesn't.
-    echoes = [f"$({name})" for name in NO_PROXY_NAMES] if {*NO_PROXY_NAMES} <= {*names} else []
+    echoes = [f"$({name})" for name in NO_PROXY_NAMES] if names.issuperset(NO_PROXY_NAMES) else []
     per_name = [
         [entry for text in own_values(pod, container, name) for entry in no_proxy_entries(text)]
         for name in NO_PROXY_NAMES

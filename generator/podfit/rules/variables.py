@@ -1,11 +1,12 @@
 """Writes env entries, for every rule that sets a variable."""
 
 import re
+from bisect import bisect, insort
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from podfit.profile.settings import Variable
-from podfit.rules.base import Caution, Container, Outcome, Pod
+from podfit.rules.base import Caution, Container, Edit, Outcome, Pod
 from podfit.yamlio.scalars import as_text
 from podfit.yamlio.tree import REMOVE, Insert, Mapping, get, list_at, mapping_at, name_of
 
@@ -21,7 +22,7 @@ def references(entry: Any) -> list[str]:
 
 
 def own_names(container: Container) -> list[str | None]:
-    return [name_of(entry) for entry in container.spec.get("env") or ()]
+    return list(map(name_of, container.spec.get("env") or ()))
 
 
 def own_values(pod: Pod, container: Container, name: str) -> Iterator[str]:
@@ -55,20 +56,21 @@ def set_variables(
     names = own_names(container)
     new = []
     for variable in wanted:
-        source = next(iter(variable.entry.get("valueFrom", ())), "")
-        if refusal := pod.refusal(source, variable.given, container.name):
+        source = variable.entry.get("valueFrom")
+        if source and (refusal := pod.refusal(next(iter(source)), variable.given, container.name)):
             yield refusal
         elif variable.name in names:
             yield from _replace(container, env, names, variable)
         else:
             new.append(variable)
+    path, first_use = container.at("env"), _first_uses(env)
+    positions = _positions(env, names, new, needs or {}, first_use)
     placed: list[int] = []
-    used = {name for entry in env for name in references(entry)}
-    for variable, position in zip(new, _positions(env, names, new, needs or {}), strict=True):
-        index = position + sum(earlier <= position for earlier in placed)
-        placed.append(position)
-        yield container.edit(("env", index), Insert(variable.entry), variable.given)
-        if variable.name in used and any(variable.name in references(e) for e in env[:position]):
+    for variable, position in zip(new, positions, strict=True):
+        index = position + bisect(placed, position)
+        insort(placed, position)
+        yield Edit((*path, index), Insert(variable.entry), variable.given, container.name)
+        if first_use.get(variable.name, position) < position:
             yield _misordered(variable, container)
 
 
@@ -121,15 +123,24 @@ def dependency_order(variables: list[Variable]) -> list[Variable]:
     return sorted(variables, key=lambda variable: len(needs[variable.name] - {variable.name}))
 
 
-def _positions(
-    env: list[Any], names: list[str | None], new: list[Variable], needs: Needs
-) -> list[int]:
-    """For each new variable, the index of the existing entry that it goes before."""
+def _first_uses(env: list[Any]) -> dict[str, int]:
+    """For each name in a `$(VAR)` reference, the index of the first entry that has one."""
     first_use: dict[str, int] = {}
     for index, entry in enumerate(env):
         for name in references(entry):
             first_use.setdefault(name, index)
-    if not any(variable.name in first_use for variable in new):
+    return first_use
+
+
+def _positions(
+    env: list[Any],
+    names: list[str | None],
+    new: list[Variable],
+    needs: Needs,
+    first_use: dict[str, int],
+) -> list[int]:
+    """For each new variable, the index of the existing entry that it goes before."""
+    if not first_use or not any(variable.name in first_use for variable in new):
         return [len(env)] * len(new)
     needs = {v.name: {v.name, *needs.get(v.name, ())} for v in new}
     positions = []

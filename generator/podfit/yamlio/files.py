@@ -19,9 +19,10 @@ def read_text(path: str, limit: int = limits.INPUT_BYTES) -> str:
     """The text of a file or of stdin, with its line ends and any UTF-8 byte-order mark."""
     at = Location(display_name(path))
     try:
-        with open(sys.stdin.fileno() if path == STDIN else path, "rb", closefd=path != STDIN) as f:
+        source = sys.stdin.fileno() if path == STDIN else path
+        with open(source, "rb", buffering=0, closefd=path != STDIN) as file:
             chunks = bytearray()
-            while len(chunks) <= limit and (chunk := f.read(1 << 18)):
+            while len(chunks) <= limit and (chunk := file.read(1 << 16)):
                 chunks += chunk
     except (OSError, ValueError) as failure:
         raise error(f"cannot read it: {getattr(failure, 'strerror', failure)}", at) from None

@@ -23,12 +23,12 @@ _SIMPLE_VALUE = re.compile(r"([\"']?)([A-Za-z][\w./-]*)\1(?:[ \t]+#.*)?\s*")
 class Document:
     """One document's text, from its `---` line to the next."""
 
-    __slots__ = ("_anchors", "earlier", "file", "text")
+    __slots__ = ("_anchors", "_previous", "file", "text")
 
-    def __init__(self, text: str, file: str, earlier: "list[Document]") -> None:
+    def __init__(self, text: str, file: str, previous: "Document | None") -> None:
         self.text = text
         self.file = file
-        self.earlier = (earlier, len(earlier))
+        self._previous = previous
         self._anchors: dict[str, Anchor] | None = None
 
     @property
@@ -48,7 +48,7 @@ class Document:
 
     def _earlier_anchor(self, name: str) -> Anchor | None:
         # Helm 4 unwraps a List into documents and leaves the aliases between its items.
-        for document in reversed(self._before()):
+        for document in self._before():
             if f"&{name}" not in document.text:
                 continue
             if document._anchors is None:
@@ -57,9 +57,11 @@ class Document:
                 return document._anchors[name]
         return None
 
-    def _before(self) -> "list[Document]":
-        documents, count = self.earlier
-        return documents[:count]
+    def _before(self) -> "Iterator[Document]":
+        """The stream's earlier documents, nearest first."""
+        document = self
+        while document._previous:
+            yield (document := document._previous)
 
     def location(self, index: int) -> Location:
         """The place in the file of an index into `body`."""
@@ -125,7 +127,7 @@ def split(text: str, file: str) -> list[Document]:
     for end in _boundaries(text):
         piece = text[start:end]
         if piece and not (end < len(text) and _is_directives(piece)):
-            documents.append(Document(piece, file, documents))
+            documents.append(Document(piece, file, documents[-1] if documents else None))
             start = end
         if len(documents) > limits.DOCUMENTS:
             raise error(

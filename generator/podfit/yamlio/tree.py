@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 
@@ -31,10 +31,12 @@ def name_of(item: Any) -> str | None:
 
 
 def _index_of(items: list[Any], step: Step) -> int:
+    if type(step) is int:
+        return step
     if isinstance(step, Named):
         matches = [index for index, item in enumerate(items) if name_of(item) == step.name]
         return matches[-1] if matches else len(items)
-    return step if isinstance(step, int) else len(items)
+    return len(items)
 
 
 def get(tree: Any, *path: Step) -> Any:
@@ -56,35 +58,60 @@ def mapping_at(tree: Any, *path: Step) -> Mapping:
 
 
 def list_at(tree: Any, *path: Step) -> list[Any]:
-    found = get(tree, *path)
-    return found if type(found) is list else []
+    for step in path:
+        tree = tree.get(step) if type(tree) is dict else get(tree, step)
+    return tree if type(tree) is list else []
 
 
 def put(tree: Any, path: Path, value: Any) -> Any:
     """A copy of `tree` with `value` at `path`. Missing and null parents are created."""
+    return put_all(tree, [(path, value)])
+
+
+def put_all(tree: Any, changes: Iterable[tuple[Path, Any, *tuple[Any, ...]]]) -> Any:
+    """`put` for each path and value in turn. Neighbours share one copy of their parent."""
+    copied = None
+    parent: Any = None
+    for change in changes:
+        path, value = change[0], change[1]
+        if not path:
+            tree, copied = value, None
+            continue
+        step = path[-1]
+        if (path[:-1], type(step) is str) != copied:
+            tree, parent = _copied_along(tree, path)
+            copied = path[:-1], type(step) is str
+        if type(step) is not str:
+            index = _index_of(parent, step)
+            replaces = type(value) is not Insert
+            items = [] if value is REMOVE else [value if replaces else value.item]
+            parent[index : index + replaces] = items
+        elif value is REMOVE:
+            parent.pop(step, None)
+        else:
+            parent[step] = value
+    return tree
+
+
+def _copied_along(tree: Any, path: Path) -> tuple[Any, Any]:
+    """A copy of the tree, and in it the copy of what holds the end of the path."""
     root = [tree]
     parent: Any = root
     key: Any = 0
-    is_new = False
-    for step in path:
-        copy: Any
+    copy: Any
+    for step in path[:-1]:
         if type(step) is str:
-            copy = dict(tree) if tree else {}
-            parent[key], tree, key = copy, copy.get(step), step
+            parent[key] = copy = {**tree} if tree else {}
+            tree, key = copy.get(step), step
         else:
-            copy = parent[key] = list(tree) if tree else []
-            key = min(_index_of(copy, step), len(copy))
-            if is_new := key == len(copy):
+            parent[key] = copy = [*tree] if tree else []
+            if (key := _index_of(copy, step)) >= len(copy):
+                key = len(copy)
                 copy.append({"name": step.name} if type(step) is Named else None)
             tree = copy[key]
         parent = copy
-    if type(value) is Insert:
-        parent[key : key + is_new] = [value.item]
-    else:
-        parent[key] = value
-    if value is REMOVE:
-        del parent[key]
-    return root[0]
+    parent[key] = copy = {**(tree or {})} if type(path[-1]) is str else [*(tree or ())]
+    return root[0], copy
 
 
 def same(one: Any, other: Any) -> bool:

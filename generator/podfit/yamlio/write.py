@@ -1,5 +1,6 @@
 """Writes values as YAML that Kubernetes reads back unchanged."""
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from podfit.yamlio.scalars import double_quoted, scalar_source, string_source
@@ -44,34 +45,46 @@ def _write_block(value: Any, lead: str, pad: str, style: Style, lines: list[str]
     deeper = pad + "  "
     if type(value) is list:
         for item in value:
-            if item and type(item) in _COLLECTIONS:
+            if type(item) in _COLLECTIONS and item:
                 _write_block(item, lead + "- ", deeper, style, lines)
             else:
                 _write_leaf(item, lead + "- ", deeper, style, lines)
             lead = pad
         return
     for key, item in value.items():
-        name, kind = string_source(key), type(item)
-        if len(name) > _LONGEST_SIMPLE_KEY:
-            lines.append(f"{lead}? {name}")
-            lead, name = pad, ""
-        if kind is str and "\n" not in item:
-            lines.append(f"{lead}{name}: {string_source(item)}")
-        elif item and kind in _COLLECTIONS:
-            lines.append(f"{lead}{name}:")
-            inner = deeper if style.indent_sequences or kind is dict else pad
-            _write_block(item, inner, inner, style, lines)
+        if type(item) is str and (line := _text_entry(key, item)):
+            lines.append(lead + line)
         else:
-            _write_leaf(item, f"{lead}{name}: ", deeper, style, lines)
+            name = string_source(key)
+            if len(name) > _LONGEST_SIMPLE_KEY:
+                lines.append(f"{lead}? {name}")
+                lead, name = pad, ""
+            if type(item) in _COLLECTIONS and item:
+                lines.append(f"{lead}{name}:")
+                inner = deeper if style.indent_sequences or type(item) is dict else pad
+                _write_block(item, inner, inner, style, lines)
+            else:
+                _write_leaf(item, f"{lead}{name}: ", deeper, style, lines)
         lead = pad
 
 
+@lru_cache(maxsize=4096)
+def _text_entry(key: str, text: str) -> str | None:
+    """The commonest kind of line, where the entry fits on one."""
+    name = string_source(key)
+    if "\n" in text or len(name) > _LONGEST_SIMPLE_KEY:
+        return None
+    return f"{name}: {string_source(text)}"
+
+
 def _write_leaf(value: Any, lead: str, pad: str, style: Style, lines: list[str]) -> None:
-    if style.literal_blocks and type(value) is str and "\n" in value and fits_literal(value):
+    if type(value) is not str:
+        lines.append(lead + inline(value))
+    elif "\n" in value and style.literal_blocks and fits_literal(value):
         lines.append(lead + ("|" if value.endswith("\n") else "|-"))
         lines += literal_lines(value, pad)
     else:
-        lines.append(lead + inline(value))
+        lines.append(lead + string_source(value))
 
 
 def fits_literal(text: str) -> bool:

@@ -48,7 +48,7 @@ class LiveCheck:
         declared = rendering.runtime_workloads
         subjects = [*self._subjects, *rendering.subjects]
         self.notices += unmatched_notices(rendering.profile, subjects, declared)
-        is_admitted = self._profile.tree.plain("admission", "mode") != "none"
+        is_admitted = self._profile.admission_mode != "none"
         to_cover = (self._asked or coverage.wanted) if is_admitted else []
         self.notices += coverage.notices(to_cover)
         return [*found.values(), *coverage.findings(to_cover), *self._missing_references()]

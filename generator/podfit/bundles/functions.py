@@ -1,0 +1,109 @@
+"""The functions that a role's templates may call."""
+
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from markupsafe import Markup
+
+from podfit.bundles.checksums import Checksum, request_checksum
+from podfit.bundles.install import Install
+from podfit.bundles.parts import Part
+from podfit.bundles.reads import Pure
+from podfit.diagnostics import Location, Notice, error
+from podfit.engine.fitter import Fitter
+from podfit.kube.inventory import Inventory
+from podfit.kube.owners import pod_of
+from podfit.profile.match import Subject
+from podfit.profile.model import Profile
+from podfit.profile.settings import SETTING_KEYS
+from podfit.profile.sourced import Sourced, once_per_node
+from podfit.yamlio.tree import Mapping
+
+_READ_BY_RULES = frozenset({*SETTING_KEYS, "defaults", "overrides", "cluster"})
+
+
+class TemplateFunctions:
+    def __init__(self, profile: Profile, install: Install, part: Part) -> None:
+        self._profile, self._install, self._part = profile, install, part
+        self.wants_checksums = False
+        self._fitted: dict[object, Mapping] = {}
+
+    def by_name(self) -> Mapping:
+        return {
+            "fit": Pure(self._fit, self._settings),
+            "mirror_prefixes": Pure(self._mirror_prefixes, self._settings),
+            "checksum": self._checksum,
+            "fail": Pure(self._fail, tuple),
+            "warn": self._warn,
+        }
+
+    def _settings(self) -> object:
+        given = self._profile.tree.entries()
+        layers = [(key, _fingerprint(given[key])) for key in given if key in _READ_BY_RULES]
+        return layers, self._part.bundle, self._part.role, self._install.namespace
+
+    def _fit(
+        self,
+        kind: str,
+        name: str,
+        container: str,
+        own: Mapping | None = None,
+        namespace: str | None = None,
+        labels: Mapping | None = None,
+    ) -> Mapping:
+        """What the profile would give one container of a workload, which has the fields `own`."""
+        profile, part, labels = self._profile, self._part, labels or {}
+        on_pod: tuple[int, ...] = ()
+        on_container = on_pod
+        if profile.overrides:
+            within = namespace or self._install.namespace
+            subject = Subject(kind, name, within, None, part.bundle, part.role, labels)
+            on_pod = profile.matching(subject)
+            on_container = profile.matching(subject._replace(container=container))
+        key = (on_pod, on_container, kind == "DaemonSet", repr(own))
+        if key not in self._fitted:
+            pod = pod_of(kind, name, namespace, labels, [{"name": container, **(own or {})}])
+            fitter = Fitter(profile, Inventory.of(), self._install.namespace, part.origin)
+            spec = fitter.fit(pod, patched=False).after["spec"]
+            settings = profile.settings_under(on_pod)
+            self._fitted[key] = {
+                "labels": settings.tree.plain("labels", default={}),
+                "annotations": settings.tree.plain("annotations", default={}),
+                "pod": _without(spec, "containers"),
+                "container": _without(spec["containers"][0], "name"),
+            }
+        return self._fitted[key]
+
+    def _mirror_prefixes(self, hosts: Sequence[str]) -> dict[str, str]:
+        part = self._part
+        subject = Subject("", "", self._install.namespace, None, part.bundle, part.role)
+        return self._profile.settings_for(subject).mirrors.prefixes(hosts)
+
+    def _checksum(self, *covers: str, also: Any = None) -> Checksum:
+        self.wants_checksums = True
+        return request_checksum(covers, also)
+
+    def _where(self, key: str) -> Location:
+        """The line of a dotted key of the bundle's entry, or else of the profile."""
+        steps = key.split(".")
+        found = [self._install.config.get(*steps[:n]) for n in range(len(steps), 0, -1)]
+        given = next(filter(None, (*found, self._profile.base.get(*steps))), self._install.config)
+        return given.key_at
+
+    def _fail(self, message: str, key: str = "") -> NoReturn:
+        raise error(f"{self._part.bundle}: {message}", self._where(key))
+
+    def _warn(self, message: str, key: str = "") -> str:
+        self._part.notices.append(
+            Notice("bundle", f"{self._part.bundle}: {message}", self._where(key))
+        )
+        return Markup()  # Prints as nothing, not as an empty value.
+
+
+@once_per_node
+def _fingerprint(given: Sourced) -> str:
+    return repr(given.plain())
+
+
+def _without(mapping: Mapping, unwanted: str) -> Mapping:
+    return {key: value for key, value in mapping.items() if key != unwanted}

@@ -1,0 +1,72 @@
+"""What the sandbox adds to a template as it is compiled."""
+
+from collections.abc import Iterator
+from typing import Any, TypeGuard
+
+from jinja2 import nodes
+from jinja2.compiler import CodeGenerator, Frame
+from jinja2.ext import Extension
+from jinja2.lexer import Token, TokenStream
+
+from podfit.bundles.skeleton import origin_mark
+
+# The sandbox's filters for a loop's items, and for `{{ values.KEY }}`.
+METERED, PRINTED_KEY = "metered", "printed_key"
+
+
+class LineMarks(Extension):
+    def filter_stream(self, stream: TokenStream) -> Iterator[Token]:
+        for token in stream:
+            if token.type == "data" and stream.filename:
+                *lines, last = token.value.split("\n")
+                marked = [
+                    line
+                    + origin_mark(stream.filename, token.lineno + number) * bool(line or not number)
+                    for number, line in enumerate(lines)
+                ]
+                token = token._replace(value="\n".join([*marked, last]))
+            yield token
+
+
+class PrintingGenerator(CodeGenerator):
+    """Prints each expression through the sandbox, in place of Jinja's HTML escaping."""
+
+    def _output_child_pre(self, node: nodes.Expr, frame: Frame, finalize: Any) -> None:
+        self.write("environment.print(")
+
+    def _output_child_post(self, node: nodes.Expr, frame: Frame, finalize: Any) -> None:
+        self.write(")")
+
+
+def instrument(everything: list[nodes.Node]) -> None:
+    for node in everything:
+        if isinstance(node, nodes.Import | nodes.FromImport | nodes.Include):
+            # Jinja would keep a module without context, and another rendering's placeholders.
+            node.with_context = True
+        elif isinstance(node, nodes.For):
+            node.iter = _filtered(node.iter, METERED)
+        elif isinstance(node, nodes.Output):
+            node.nodes = [
+                _filtered(each.node, PRINTED_KEY, each.attr) if _is_key_of_values(each) else each
+                for each in node.nodes
+            ]
+
+
+def reads_values_by_key(everything: list[nodes.Node]) -> bool:
+    """Whether these nodes use `values` only as `values.KEY`."""
+    return sum(map(_is_values, everything)) == sum(map(_is_key_of_values, everything))
+
+
+def _is_values(node: nodes.Node) -> bool:
+    return isinstance(node, nodes.Name) and node.name == "values"
+
+
+def _is_key_of_values(node: nodes.Node) -> TypeGuard[nodes.Getattr]:
+    return (
+        isinstance(node, nodes.Getattr) and _is_values(node.node) and not hasattr(dict, node.attr)
+    )
+
+
+def _filtered(node: nodes.Node, name: str, *arguments: str) -> nodes.Filter:
+    constants = [nodes.Const(each, lineno=node.lineno) for each in arguments]
+    return nodes.Filter(node, name, constants, [], None, None, lineno=node.lineno)

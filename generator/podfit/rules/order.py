@@ -1,0 +1,47 @@
+"""The order in which the pod rules run."""
+
+from functools import lru_cache, partial
+
+from podfit.rules.base import Rule
+from podfit.rules.env import apply_env
+from podfit.rules.images import apply_images
+from podfit.rules.metadata import apply_pod_metadata
+from podfit.rules.preset import apply_preset
+from podfit.rules.proxy import apply_proxy
+from podfit.rules.pull_secrets import apply_pull_secrets
+from podfit.rules.resources import apply_resources
+from podfit.rules.scheduling import apply_scheduling
+from podfit.rules.security import apply_container_security, apply_pod_security
+from podfit.rules.trust import apply_trust
+
+# Each rule, with the settings of which it needs one, sees what the ones before it did. Scheduling
+# can make a pod a Windows pod, default variables can hold images, and the preset is judged last.
+_RULES: dict[Rule, list[tuple[str, ...]]] = {
+    apply_scheduling: [("scheduling",)],
+    partial(apply_env, extended=True): [("env",)],
+    apply_proxy: [("proxy",)],
+    apply_trust: [("trust",)],
+    partial(apply_env, extended=False): [("env",)],
+    apply_images: [],
+    apply_pull_secrets: [("registry", "pullSecrets")],
+    apply_resources: [("resources",)],
+    apply_pod_metadata: [("labels",), ("annotations",)],
+    apply_pod_security: [("security", "pod")],
+    apply_container_security: [("security", "container")],
+    apply_preset: [("security", "preset")],
+}
+# No later rule reads what these write, so their edits can wait for those of the next.
+_UNREAD = (apply_images, apply_pull_secrets, apply_resources)
+
+
+@lru_cache(maxsize=64)
+def stages_for(used: frozenset[tuple[str, ...]]) -> list[list[Rule]]:
+    """The rules that these settings need, in groups that can look at the same pod."""
+    stages: list[list[Rule]] = []
+    for rule, needs in _RULES.items():
+        if needs and used.isdisjoint(needs):
+            continue
+        if not stages or stages[-1][-1] not in _UNREAD:
+            stages.append([])
+        stages[-1].append(rule)
+    return stages
