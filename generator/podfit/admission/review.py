@@ -32,7 +32,9 @@ class MalformedReviewError(Exception):
 
 def answer(profile: Profile, review: Any) -> Mapping:
     request = mapping_at(review, "request")
-    if get(review, "apiVersion") != "admission.k8s.io/v1" or type(request.get("uid")) is not str:
+    if get(review, "apiVersion") != "admission.k8s.io/v1" or not isinstance(
+        request.get("uid"), str
+    ):
         raise MalformedReviewError("expected an admission.k8s.io/v1 AdmissionReview with a uid")
     response = {"uid": request["uid"], "allowed": True}
     if get(request, "kind", "kind") == "Pod" and request.get("operation") in ("CREATE", "UPDATE"):

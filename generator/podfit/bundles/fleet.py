@@ -38,13 +38,19 @@ class Fleet:
     def load(self, file: str) -> Profile:
         problems = Problems()
         profile = self._loader.load(file, problems)
-        # The bundles' values are checked even so, in order that one run reports every error.
-        for name, config in profile.tree.entries("bundles").items() if problems else ():
+        if problems:  # The values are checked even so, in order that one run reports every error.
+            with problems.gathering():
+                self.check_values(profile)
+        problems.raise_any()
+        return profile
+
+    def check_values(self, profile: Profile) -> None:
+        problems = Problems()
+        for name, config in profile.tree.entries("bundles").items():
             with problems.gathering():
                 if not config.get("manifests"):
                     Install(profile, name, config, self._catalog)
         problems.raise_any()
-        return profile
 
     def render(self, profile: Profile) -> Generated:
         return generate_profile(profile, self._selection, self._catalog)

@@ -1,7 +1,7 @@
 """What the sandbox adds to a template as it is compiled."""
 
 from collections.abc import Iterator
-from typing import Any, TypeGuard
+from typing import Any
 
 from jinja2 import nodes
 from jinja2.compiler import CodeGenerator, Frame
@@ -10,8 +10,8 @@ from jinja2.lexer import Token, TokenStream
 
 from podfit.bundles.skeleton import origin_mark
 
-# The sandbox's filters for a loop's items, and for `{{ values.KEY }}`.
-METERED, PRINTED_KEY = "metered", "printed_key"
+# The sandbox's filter for the items of a loop.
+METERED = "metered"
 
 
 class LineMarks(Extension):
@@ -44,12 +44,7 @@ def instrument(everything: list[nodes.Node]) -> None:
             # Jinja would keep a module without context, and another rendering's placeholders.
             node.with_context = True
         elif isinstance(node, nodes.For):
-            node.iter = _filtered(node.iter, METERED)
-        elif isinstance(node, nodes.Output):
-            node.nodes = [
-                _filtered(each.node, PRINTED_KEY, each.attr) if _is_key_of_values(each) else each
-                for each in node.nodes
-            ]
+            node.iter = nodes.Filter(node.iter, METERED, [], [], None, None, lineno=node.lineno)
 
 
 def reads_values_by_key(everything: list[nodes.Node]) -> bool:
@@ -61,12 +56,7 @@ def _is_values(node: nodes.Node) -> bool:
     return isinstance(node, nodes.Name) and node.name == "values"
 
 
-def _is_key_of_values(node: nodes.Node) -> TypeGuard[nodes.Getattr]:
+def _is_key_of_values(node: nodes.Node) -> bool:
     return (
         isinstance(node, nodes.Getattr) and _is_values(node.node) and not hasattr(dict, node.attr)
     )
-
-
-def _filtered(node: nodes.Node, name: str, *arguments: str) -> nodes.Filter:
-    constants = [nodes.Const(each, lineno=node.lineno) for each in arguments]
-    return nodes.Filter(node, name, constants, [], None, None, lineno=node.lineno)

@@ -9,7 +9,7 @@ from podfit.kube.objects import ObjectId, group_kind, identify, is_built_in
 from podfit.kube.pods import POD_TEMPLATES
 from podfit.profile.match import Subject
 from podfit.yamlio.tree import Mapping
-from podfit.yamlio.write import dump
+from podfit.yamlio.write import document_text
 
 ADMISSION = "admission"
 RESERVED_NAMES = (ADMISSION, "extras")
@@ -29,7 +29,7 @@ class Item(NamedTuple):
 
     @property
     def text(self) -> str:
-        return self.source or "---\n" + dump(self.obj)
+        return self.source or document_text(self.obj)
 
 
 class Part:

@@ -14,7 +14,6 @@ from podfit import limits
 from podfit.bundles.definition import inside
 from podfit.bundles.instrument import (
     METERED,
-    PRINTED_KEY,
     LineMarks,
     PrintingGenerator,
     instrument,
@@ -92,14 +91,13 @@ class Sandbox(ImmutableSandboxedEnvironment):
         for name in _UNREPEATABLE_OR_RAW:
             del self.filters[name]
         self.filters[METERED] = self._metered
-        self.filters[PRINTED_KEY] = self._print_key
 
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
         return {**self.globals, **(d or {})}  # Jinja's ChainMap is slow to copy for each rendering.
 
     def reset(self, context: Mapping) -> None:
         self.printed: list[Any] = []
-        self.reads = Reads(set(), set(), {})
+        self.reads = Reads(set(), set())
         self._values: Mapping = context.get("values", {})
         self._steps = 0
 
@@ -110,17 +108,6 @@ class Sandbox(ImmutableSandboxedEnvironment):
         self.printed.append(value if type(value) in _SCALARS else self.as_data(value))
         return placeholder(len(self.printed) - 1)
 
-    def _print_key(self, holder: Any, key: str) -> Any:
-        if holder is not self._values or type(self._values.get(key)) is not str:
-            return self.getattr(holder, key)
-        self.reads.copied[len(self.printed)] = key
-        return Markup(self.print(self._values[key]))
-
-    def revealed(self) -> list[Any]:
-        """The printed values, for a template that goes on to look at its own output."""
-        self.reads.keys.update(self.reads.copied.values())
-        return self.printed
-
     def as_data(self, value: Any) -> Any:
         if isinstance(value, dict):
             self._step()
@@ -130,7 +117,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         if type(value) in _SCALARS:
             return value
         if isinstance(value, str):
-            return filled_text(str(value), self.revealed()) if type(value) is Markup else value
+            return filled_text(str(value), self.printed) if type(value) is Markup else value
         self._step()
         if isinstance(value, Undefined):
             value._fail_with_undefined_error()

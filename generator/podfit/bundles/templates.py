@@ -21,7 +21,7 @@ from podfit.diagnostics import Location, PodfitError, error
 from podfit.kube.images import parse_image
 from podfit.profile.sourced import Sourced, once_per_node
 from podfit.yamlio.tree import Mapping, Path, get, put, walk
-from podfit.yamlio.write import dump
+from podfit.yamlio.write import document_text, dump
 
 _EXHAUSTED: dict[type, str] = {
     MemoryError: "it passes the limit of memory",
@@ -45,14 +45,12 @@ class Written:
 
     @cached_property
     def text(self) -> str:
-        return "---\n" + dump(self.value)
+        return document_text(self.value)
 
 
 class _Rendered(NamedTuple):
     reads: Reads
     inputs: str | None
-    text: str
-    printed: list[Any]
     written: list[Written]
 
 
@@ -77,7 +75,7 @@ class Templates:
             jinja.filters[name] = self._on_data(function)
         jinja.filters.update(_MAPPING_FILTERS)
         jinja.filters["indent"] = _indent
-        jinja.filters["data"] = lambda block: shapes(str(block), folder)[0].fill(jinja.revealed())
+        jinja.filters["data"] = lambda block: shapes(str(block), folder)[0].fill(jinja.printed)
 
     def _on_data(self, function: Callable[..., Any]) -> Callable[..., Any]:
         return lambda *arguments: function(*map(self._jinja.as_data, arguments))
@@ -87,42 +85,33 @@ class Templates:
         jinja, last = self._jinja, self._last.get(name)
         inputs = last.reads.inputs(context, jinja.reads_values_by_key) if last else None
         if last and inputs and inputs == last.inputs:
-            printed = last.reads.reprinted(last.printed, context.get("values", {}))
-            if printed is last.printed:
-                return last.written
-            with self._blaming(self._place(name), context):
-                return self._filled(name, last.text, printed)
-        with self._blaming(self._place(name), context):
-            text = self._render(name, context)
-            written = self._filled(name, text, jinja.printed)
-        if last and last.reads == jinja.reads:
-            reads = last.reads
-        else:
-            reads, inputs = jinja.reads, jinja.reads.inputs(context, jinja.reads_values_by_key)
-        self._last[name] = _Rendered(reads, inputs, text, jinja.printed, written)
+            return last.written
+        place = self._place(name)
+        with self._blaming(place, context):
+            written = [
+                Written(value, shape.locate)
+                for shape in shapes(self._render(name, context), place.file)
+                if (value := shape.fill(jinja.printed)) is not None
+            ]
+        self._last[name] = _Rendered(
+            jinja.reads, jinja.reads.inputs(context, jinja.reads_values_by_key), written
+        )
         return written
-
-    def _filled(self, name: str, text: str, printed: list[Any]) -> list[Written]:
-        _check_size(text, printed)
-        return [
-            Written(value, shape.locate)
-            for shape in shapes(text, self._place(name).file)
-            if (value := shape.fill(printed)) is not None
-        ]
 
     def text(self, name: str, context: Mapping) -> str:
         with self._blaming(self._place(name), context):
-            text = self._render(name, context)
-            _check_size(text, self._jinja.printed)
-            return filled_text(text, self._jinja.printed)
+            return filled_text(self._render(name, context), self._jinja.printed)
 
     def _render(self, name: str, context: Mapping) -> str:
-        """The output, cut short once it passes the limit."""
         pieces, size = [], 0
         for piece in self._template(name).generate(context):
             pieces.append(piece)
             if (size := size + len(piece)) > limits.TEMPLATE_CHARACTERS:
                 break
+        size += sum(len(value) for value in self._jinja.printed if type(value) is str)
+        if size > limits.TEMPLATE_CHARACTERS:
+            limit = limits.TEMPLATE_CHARACTERS // limits.MIB
+            raise SecurityError(f"the template's output passes the limit of {limit} MiB")
         return "".join(pieces)
 
     def expanded(self, given: Sourced, context: Mapping) -> Any:
@@ -167,13 +156,6 @@ _constant = once_per_node(Sourced.plain)
 @once_per_node
 def _has_expression(given: Sourced) -> bool:
     return any(isinstance(value, str) and "{" in value for _, value in walk(given.plain()))
-
-
-def _check_size(text: str, printed: list[Any]) -> None:
-    size = len(text) + sum(len(value) for value in printed if isinstance(value, str))
-    if size > limits.TEMPLATE_CHARACTERS:
-        limit = limits.TEMPLATE_CHARACTERS // limits.MIB
-        raise SecurityError(f"the template's output passes the limit of {limit} MiB")
 
 
 def _with_source(at: Location) -> Location:

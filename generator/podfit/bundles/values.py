@@ -12,9 +12,12 @@ from podfit.yamlio.tree import Mapping, mapping_at
 _MANIFESTS_FORMAT = "manifests"
 
 
-def resolve_values(schema: Schema, given: Sourced, name: str) -> Mapping:
+def resolve_values(schema: Schema, given: Sourced, name: str, is_checked: bool) -> Mapping:
     given = _copy(given)  # A parent profile's values are shared, and checking edits them.
-    Problems(schema.check(given, f"bundles.{name}.values")).raise_any()
+    if is_checked:
+        schema.keep_text(given)
+    else:
+        Problems(schema.check(given, f"bundles.{name}.values")).raise_any()
     root = schema.resolved(schema.definition)
     return dict(_with_defaults(schema, _plain(schema, given, root), root))
 

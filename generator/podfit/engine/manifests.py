@@ -33,7 +33,7 @@ def objects_in(document: Document, value: Any) -> Iterator[tuple[Path, Mapping]]
     problems = Problems()
     for path, item in unlisted(value):
         obj = typed_item(item, get(value, *path[:-2]))
-        missing = [key for key in ("apiVersion", "kind") if type(get(obj, key)) is not str]
+        missing = [key for key in ("apiVersion", "kind") if not isinstance(get(obj, key), str)]
         if not missing and is_list(obj):
             problems.append(Problem("items must be a list", document.locate((*path, "items"))))
         elif not missing:

@@ -102,7 +102,7 @@ def table_entry(group: str, kind: str, user_table: Sequence[Mapping]) -> Mapping
 def _by_shape(tree: Any, path: Path) -> Iterator[PodSite]:
     if type(tree) is dict:
         containers = tree.get("containers")
-        if type(containers) is list and any(type(get(c, "image")) is str for c in containers):
+        if type(containers) is list and any(isinstance(get(c, "image"), str) for c in containers):
             yield PodSite(path, (*path[:-1], "metadata") if path[-1:] == ("spec",) else None)
             return
         if tree.get("kind") == "CustomResourceDefinition":

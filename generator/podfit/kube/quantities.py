@@ -12,7 +12,7 @@ _POWERS = {"n": -9, "u": -6, "m": -3, "k": 3, "M": 6, "G": 9, "T": 12, "P": 15, 
 
 def parse_quantity(value: Any) -> int | None:
     """The amount in billionths, rounded up as Kubernetes does, or None if it is no quantity."""
-    return _billionths(str(value)) if type(value) in (str, int, float) else None
+    return _billionths(str(value)) if isinstance(value, str | int | float) else None
 
 
 @lru_cache(maxsize=1024)

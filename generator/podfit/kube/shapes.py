@@ -67,7 +67,7 @@ def pod_faults(obj: Mapping, site: PodSite) -> list[Misshapen]:
             if type(value) is dict:
                 value = value.get(step)
                 continue
-            if type(step) is str and value is not None:
+            if isinstance(step, str) and value is not None:
                 faults.append(Misshapen(path[:length], _NOUNS[dict]))
             value = get(value, step)
         if shape and value is not None and type(value) is not shape:

@@ -1,12 +1,17 @@
 """The files of one profile's folder."""
 
 import re
+from typing import NamedTuple
 
 from podfit.bundles.definition import ROLES
 from podfit.bundles.generate import Generated, Selection
+from podfit.bundles.install import BootstrapField
 from podfit.bundles.parts import Part, stream_text
-from podfit.diagnostics import error
-from podfit.output.stamp import bootstrap_comments, stamped
+from podfit.diagnostics import Notice, error
+from podfit.kube.bootstrap import is_bootstrap
+from podfit.kube.objects import ObjectId, identify
+from podfit.output.stamp import bootstrap_comments
+from podfit.yamlio.tree import Mapping
 from podfit.yamlio.write import dump
 
 CHART_OBJECTS = "objects.yaml"
@@ -14,8 +19,27 @@ _NUMBER = "(?:0|[1-9][0-9]*)"
 _SEMVER = rf"{_NUMBER}\.{_NUMBER}\.{_NUMBER}(?:-[A-Za-z][-0-9A-Za-z]*(?:\.{_NUMBER})*)?"
 
 
-def folder_texts(generated: Generated, as_charts: bool) -> dict[str, str]:
-    """Each file's text, by its path under the profile's folder."""
+class Output(NamedTuple):
+    # Each file's text without its stamp, by its path under the profile's folder.
+    bodies: dict[str, str]
+    warnings: list[Notice]
+    # By role and identity, the objects that hold or feed machines' bootstrap data.
+    at_stake: dict[tuple[str, ObjectId], Mapping]
+    bootstrap_fields: list[BootstrapField]
+
+
+def output_of(generated: Generated, as_charts: bool) -> Output:
+    fields = generated.bootstrap_fields
+    at_stake = {
+        (part.role, identify(item.obj)): item.obj
+        for part in generated.parts
+        for item in part.items
+        if is_bootstrap(item.obj) or any(field.belongs_to(item.identity) for field in fields)
+    }
+    return Output(_bodies(generated, as_charts), generated.warnings, at_stake, fields)
+
+
+def _bodies(generated: Generated, as_charts: bool) -> dict[str, str]:
     bodies = {}
     fields = generated.bootstrap_fields
     for part in generated.parts:
@@ -34,7 +58,7 @@ def folder_texts(generated: Generated, as_charts: bool) -> dict[str, str]:
         if path in bodies or path.endswith(".json"):
             raise error(f"{path} must be one role's alone, and in a format that takes # comments")
         bodies[path] = extra.text.replace("\r\n", "\n")
-    return {path: stamped(path, body) for path, body in bodies.items()}
+    return bodies
 
 
 def _chart(part: Part) -> str:

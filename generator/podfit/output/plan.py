@@ -4,15 +4,15 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from podfit.bundles.generate import Generated, Selection
+from podfit.bundles.generate import Selection
 from podfit.diagnostics import Location, PodfitError, Problem, Problems, error
 from podfit.engine.manifests import all_objects
-from podfit.kube.bootstrap import is_bootstrap
 from podfit.kube.impact import REPLACE_MACHINES, impact_of
 from podfit.kube.objects import identify
 from podfit.kube.server_fields import real_differences
-from podfit.output.layout import folder_texts, is_selected, role_of
-from podfit.output.stamp import as_written, read_stamp
+from podfit.output.layout import Output, is_selected, role_of
+from podfit.output.stamp import as_written, read_stamp, stamped
+from podfit.profile.model import Profile
 from podfit.yamlio.files import read_text
 from podfit.yamlio.stream import split
 
@@ -33,12 +33,12 @@ class Plan(NamedTuple):
     removals: list[str]
 
 
-def plan_profile(generated: Generated, options: TreeOptions) -> Plan:
-    folder = os.path.join(options.out, generated.name)
-    if generated.name.startswith("."):
-        at = Location(generated.rendering.profile.files[0])
+def plan_profile(profile: Profile, output: Output, options: TreeOptions) -> Plan:
+    folder = os.path.join(options.out, profile.name)
+    if profile.name.startswith("."):
+        at = Location(profile.files[0])
         raise error("a profile's name cannot start with '.'", at, "set metadata.name")
-    wanted = folder_texts(generated, options.as_charts)
+    wanted = {path: stamped(path, body) for path, body in output.bodies.items()}
     if not os.path.lexists(folder):
         return Plan(wanted, [])
     Problems(_obstructions(folder, list(wanted))).raise_any()
@@ -54,7 +54,7 @@ def plan_profile(generated: Generated, options: TreeOptions) -> Plan:
     if not options.check and not options.force:
         problems += _hand_edits(folder, touched)
     if not options.check and not options.replace_machines:
-        problems += _machine_replacements(folder, touched, generated)
+        problems += _machine_replacements(folder, touched, output)
     problems.raise_any()
     return Plan(writes, removals)
 
@@ -108,15 +108,9 @@ def _hand_edits(folder: str, touched: dict[str, str]) -> Iterator[Problem]:
 
 
 def _machine_replacements(
-    folder: str, touched: dict[str, str], generated: Generated
+    folder: str, touched: dict[str, str], output: Output
 ) -> Iterator[Problem]:
-    fields = generated.bootstrap_fields
-    at_stake = {
-        (part.role, identify(item.obj)): item.obj
-        for part in generated.parts
-        for item in part.items
-        if is_bootstrap(item.obj) or any(field.belongs_to(item.identity) for field in fields)
-    }
+    at_stake, fields = output.at_stake, output.bootstrap_fields
     for path, text in touched.items() if at_stake else ():
         file, role = os.path.join(folder, path), role_of(path)
         for old in all_objects(split(text, file)) if role else ():

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 from podfit.bundles.fleet import Fleet, Member
 from podfit.diagnostics import Notice, PodfitError
 from podfit.output.plan import TreeOptions, plan_profile
+from podfit.output.stencils import Stencils
 from podfit.profile.model import Profile
 
 Given = TypeVar("Given")
@@ -27,6 +28,7 @@ class Staged(NamedTuple):
 class Stager:
     def __init__(self, fleet: Fleet, options: TreeOptions, folder: str) -> None:
         self._fleet, self._options, self._folder = fleet, options, folder
+        self._stencils = Stencils(fleet, options.as_charts)
 
     def stage(self, tasks: Sequence[tuple[int, str]]) -> list[Staged | PodfitError]:
         """One step at a time for all the profiles, which keeps its code in the CPU's caches."""
@@ -40,9 +42,9 @@ class Stager:
 
     def _plan(self, loaded: tuple[int, Profile]) -> tuple[Staged, dict[str, str]]:
         number, profile = loaded
-        generated = self._fleet.render(profile)
-        writes, removals = plan_profile(generated, self._options)
-        staged = Staged(number, Member.of(profile), tuple(writes), removals, generated.warnings)
+        output = self._stencils.output(profile)
+        writes, removals = plan_profile(profile, output, self._options)
+        staged = Staged(number, Member.of(profile), tuple(writes), removals, output.warnings)
         return staged, writes
 
     def _write(self, planned: tuple[Staged, dict[str, str]]) -> Staged:

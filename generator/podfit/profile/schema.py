@@ -20,8 +20,7 @@ class Schema:
 
     def check(self, tree: Sourced, name: str = "") -> list[Problem]:
         """Restore typed text, then drop whatever is invalid from the tree and say why."""
-        if _holds_typed_scalar(tree):
-            self._keep_text(tree, self.definition)
+        self.keep_text(tree)
         if self.is_plainly_valid(tree.plain()):
             return []
         from podfit.profile.schema_errors import explain_and_prune
@@ -49,12 +48,16 @@ class Schema:
             items = self.resolved(schema.get("items"))
             yield from ((child, items) for child in node.value)
 
-    def _keep_text(self, node: Sourced, schema: Mapping) -> None:
+    def keep_text(self, tree: Sourced) -> None:
         """Where text is wanted, `1.10`, `0755` and `on` stay as they were typed."""
+        if _holds_typed_scalar(tree):
+            self._keep_text(tree, self.definition)
+
+    def _keep_text(self, node: Sourced, schema: Mapping) -> None:
         if type(node.value) in (dict, list):
             for child, inner in self.children(node, schema):
                 self._keep_text(child, inner)
-        elif node.value is not None and type(node.value) is not str and _wants_text(node, schema):
+        elif isinstance(node.value, int | float) and _wants_text(node, schema):
             node.value = node.text
 
 
@@ -63,7 +66,7 @@ def _holds_typed_scalar(node: Sourced) -> bool:
         return any(map(_holds_typed_scalar, node.value.values()))
     if type(node.value) is list:
         return any(map(_holds_typed_scalar, node.value))
-    return type(node.value) is not str
+    return isinstance(node.value, int | float)
 
 
 def _wants_text(node: Sourced, schema: Mapping) -> bool:

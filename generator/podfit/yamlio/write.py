@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from podfit.yamlio.blank import MARK, Blank
 from podfit.yamlio.scalars import double_quoted, scalar_source, string_source
 
 _LONGEST_SIMPLE_KEY = 1000
@@ -13,16 +14,23 @@ class Style(NamedTuple):
     indent_sequences: bool = True
     # Text that follows a literal block can become part of it, so splices don't use them.
     literal_blocks: bool = True
+    marks_blanks: bool = False
 
 
 _WHOLE_DOCUMENT = Style()
+_FINISHED = Style(marks_blanks=True)
 
 
-def dump(value: Any) -> str:
+def dump(value: Any, style: Style = _WHOLE_DOCUMENT) -> str:
     """One whole document in block style."""
     if not is_block(value):
         return inline(value) + "\n"
-    return "\n".join(block_lines(value, 0, _WHOLE_DOCUMENT)) + "\n"
+    return "\n".join(block_lines(value, 0, style)) + "\n"
+
+
+def document_text(value: Any) -> str:
+    """A document of a finished stream. Nothing reads it again, so it may hold blanks."""
+    return "---\n" + dump(value, _FINISHED)
 
 
 def is_block(value: Any) -> bool:
@@ -78,7 +86,9 @@ def _text_entry(key: str, text: str) -> str | None:
 
 
 def _write_leaf(value: Any, lead: str, pad: str, style: Style, lines: list[str]) -> None:
-    if type(value) is not str:
+    if type(value) is Blank and style.marks_blanks:
+        lines.append(f"{lead}{MARK}{value.number}{MARK}")
+    elif not isinstance(value, str):
         lines.append(lead + inline(value))
     elif "\n" in value and style.literal_blocks and fits_literal(value):
         lines.append(lead + ("|" if value.endswith("\n") else "|-"))
