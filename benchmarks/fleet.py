@@ -42,13 +42,15 @@ def _contender(name: str, command: list, out: Path, pattern: str, count: int, on
     return Contender(name, command, did_the_work, empty, once)
 
 
-def _podfit(folder: Path, count: int, name: str) -> Contender:
+def _podfit(folder: Path, count: int, name: str, own_range: bool = False) -> Contender:
     profiles, out = folder / f"profiles-{count}", folder / "out"
     base = corpus_file("../profiles/corporate.yaml").read_text()
     _write(profiles / "_base.yaml", base + "\nadmission: {mode: none}\n")
-    for cluster, proxy in _clusters(count):
+    for number, (cluster, proxy) in enumerate(_clusters(count)):
         bundles = {"cloudcasa": {"values": {"clusterId": f"id-{cluster}"}}}
         profile = {"extends": "_base.yaml", "proxy": {"http": proxy, "https": proxy}}
+        if own_range:
+            profile["cluster"] = {"podCIDRs": [f"10.{number // 256}.{number % 256}.0/24"]}
         _write(profiles / f"{cluster}.yaml", {**profile, "bundles": bundles})
     command = [BIN / "podfit", "generate", profiles, "--out", out, "--jobs", 2]
     return _contender(name, command, out, "{}/agent/cloudcasa.yaml", count)
@@ -145,6 +147,12 @@ def _kapitan(folder: Path, count: int) -> list[Contender]:
 def fleet(folder: Path) -> list[Result]:
     peers = [*_kustomize(folder, 1000), _helm(folder, 1000), *_kapitan(folder, 1000)]
     return race(folder, 5, _podfit(folder, 1000, "podfit"), *peers)
+
+
+def fleet_in_full(folder: Path) -> list[Result]:
+    """A range goes into NO_PROXY, so no stencil suits and podfit renders every profile."""
+    _, json_patch = _kustomize(folder, 1000)
+    return race(folder, 5, _podfit(folder, 1000, "podfit", own_range=True), json_patch)
 
 
 def fleet_scaling(folder: Path) -> list[Result]:

@@ -22,6 +22,7 @@ RACES = {
     "small": ("post-render, ingress-nginx (22 kB)", streams.small_chart),
     "many": ("post-render, 2,000 Deployments (8 MB)", streams.many_deployments),
     "fleet": ("generate --out, 1,000 profiles", fleet.fleet),
+    "fleet-in-full": ("generate --out, 1,000 profiles with a pod range each", fleet.fleet_in_full),
     "fleet-scaling": ("generate --out, ten times the profiles", fleet.fleet_scaling),
     "stream-scaling": ("post-render, ten times the input", streams.stream_scaling),
     "admission": ("Pod admission, 3 containers of 20 env", admission.admission),
