@@ -1,6 +1,7 @@
 """Errors and warnings, with the place in the user's file that caused them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple, Self
 
 from podfit.masking import mask_source_line, mask_text
@@ -88,26 +89,16 @@ def error(message: str, at: Location | None = None, hint: str = "") -> PodfitErr
 class Problems(list[Problem]):
     """Gathers errors from several steps, so that one run reports them all."""
 
-    def gathering(self) -> "_Gathering":
-        """A context that adds the problems of a PodfitError, and goes on after it."""
-        return _Gathering(self)
+    @contextmanager
+    def gathering(self) -> Iterator[None]:
+        try:
+            yield
+        except PodfitError as failure:
+            self.extend(failure.problems)
 
     def raise_any(self) -> None:
         if self:
             raise PodfitError(*self)
-
-
-class _Gathering(NamedTuple):
-    problems: Problems
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, _kind: object, failure: BaseException | None, _traceback: object) -> bool:
-        if not isinstance(failure, PodfitError):
-            return False
-        self.problems.extend(failure.problems)
-        return True
 
 
 def nearest(name: str, valid: Iterable[str], cutoff: float = 0.6) -> str | None:

@@ -55,6 +55,7 @@ def test_the_layout_and_a_second_run_that_writes_nothing(site):
     ]
     before = stamps(site.folder.parent)
     site()
+    assert stamps(site.folder.parent) == before
     site("--check")
     assert "agent/cloudcasa.yaml" in site("--check", code=1, env={"A": "b"}).stdout
     site(code=2, env=["bad"])

@@ -1,6 +1,9 @@
+import pickle
+
 import pytest
 
-from podfit import PodfitError, load_profile
+from podfit import PodfitError, load_profile, post_render
+from support.manifests import LOCKED_DOWN, stream, workload
 
 
 def test_maps_merge_some_lists_add_up_and_null_drops(write):
@@ -59,3 +62,9 @@ def test_anchors_keep_text_as_typed(write):
     )
     assert profile.base.plain("annotations") == {"v": "1.10", "w": "on"}
     assert profile.base.get("annotations", "v").is_default
+
+
+def test_a_profile_can_be_sent_to_another_process(write):
+    profile, text = load_profile(write("p.yaml", LOCKED_DOWN)), stream(workload())
+    result = post_render(pickle.loads(pickle.dumps(profile)), text)
+    assert result == post_render(profile, text) and "hub/library/nginx" in result.text

@@ -69,7 +69,7 @@ def _each(
 
 def _write_files(folder: str, files: dict[str, str]) -> None:
     """Even here, a file has its name only once it is complete."""
-    os.mkdir(folder)
+    os.makedirs(folder)
     made = {folder}
     for path, text in files.items():
         parent = folder

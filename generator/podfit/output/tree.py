@@ -30,8 +30,6 @@ def write_tree(
     with nullcontext() if options.check and is_new else locked(out):
         try:
             _clear(staging, options)
-            if not options.check:
-                os.mkdir(staging)
             results = _stage(files, options, staging, jobs, on_progress)
             approve(list(dict.fromkeys(notice for r in results for notice in r.warnings)))
             for result in () if options.check else results:

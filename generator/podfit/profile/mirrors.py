@@ -28,12 +28,12 @@ class Mirrors:
         self.targets = [normal_prefix(target.value) for target in mirrors.values()]
         self.target_hosts = sorted({target.partition("/")[0] for target in self.targets})
         self.kept = [normal_prefix(prefix.value) for prefix in registry.items("keep")]
-        self.rewrite = lru_cache(maxsize=256)(self._rewrite)
 
     def __bool__(self) -> bool:
         return bool(self.pins or self.targets)
 
-    def _rewrite(self, image: Image) -> Rewrite | None:
+    @lru_cache(maxsize=1024)  # noqa: B019 (it is bounded, and a fleet shares its Mirrors)
+    def rewrite(self, image: Image) -> Rewrite | None:
         given = self.pins.get(image.name)
         result = _pinned(image, given) if given else image
         if mirrored := self._mirrored(result.name):
