@@ -10,7 +10,7 @@ from podfit.kube.inventory import Inventory
 from podfit.profile.match import Subject
 from podfit.profile.model import Profile
 from podfit.profile.sourced import Sourced
-from podfit.yamlio.files import read_text
+from podfit.yamlio.files import as_written, read_text
 
 
 def read_pem(given: Sourced) -> str:
@@ -23,7 +23,7 @@ def read_pem(given: Sourced) -> str:
         raise error(f"{path} holds a private key, which must not be published", given.at)
     if "-----BEGIN CERTIFICATE-----" not in text:
         raise error(f"{path} holds no PEM certificate", given.at)
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").strip() + "\n"
+    return as_written(text).strip() + "\n"
 
 
 def add_trust_config(profile: Profile, part: Part, workloads: Iterable[Subject]) -> None:

@@ -17,7 +17,7 @@ from podfit.profile.match import Subject
 from podfit.profile.model import Profile
 from podfit.profile.settings import SETTING_KEYS
 from podfit.profile.sourced import Sourced, once_per_node
-from podfit.yamlio.tree import Mapping
+from podfit.yamlio.tree import REMOVE, Mapping, put
 
 _READ_BY_RULES = frozenset({*SETTING_KEYS, "defaults", "overrides", "cluster"})
 
@@ -53,13 +53,10 @@ class TemplateFunctions:
     ) -> Mapping:
         """What the profile would give one container of a workload, which has the fields `own`."""
         profile, part, labels = self._profile, self._part, labels or {}
-        on_pod: tuple[int, ...] = ()
-        on_container = on_pod
-        if profile.overrides:
-            within = namespace or self._install.namespace
-            subject = Subject(kind, name, within, None, part.bundle, part.role, labels)
-            on_pod = profile.matching(subject)
-            on_container = profile.matching(subject._replace(container=container))
+        within = namespace or self._install.namespace
+        subject = Subject(kind, name, within, None, part.bundle, part.role, labels)
+        on_pod = profile.matching(subject)
+        on_container = profile.matching(subject._replace(container=container))
         key = (on_pod, on_container, kind == "DaemonSet", repr(own))
         if key not in self._fitted:
             pod = pod_of(kind, name, namespace, labels, [{"name": container, **(own or {})}])
@@ -69,8 +66,8 @@ class TemplateFunctions:
             self._fitted[key] = {
                 "labels": settings.tree.plain("labels", default={}),
                 "annotations": settings.tree.plain("annotations", default={}),
-                "pod": _without(spec, "containers"),
-                "container": _without(spec["containers"][0], "name"),
+                "pod": put(spec, ("containers",), REMOVE),
+                "container": put(spec["containers"][0], ("name",), REMOVE),
             }
         return self._fitted[key]
 
@@ -103,7 +100,3 @@ class TemplateFunctions:
 @once_per_node
 def _fingerprint(given: Sourced) -> str:
     return repr(given.plain())
-
-
-def _without(mapping: Mapping, unwanted: str) -> Mapping:
-    return {key: value for key, value in mapping.items() if key != unwanted}

@@ -85,7 +85,7 @@ class RoleRenderer:
 
     def _fitter(self, objects: Iterable[Mapping]) -> Fitter:
         namespace = self._install.namespace
-        inventory = Inventory.of(list(objects), namespace)
+        inventory = Inventory.of(objects, namespace)
         return Fitter(self._profile, inventory, namespace, self.part.origin)
 
 

@@ -60,7 +60,7 @@ class Rendering:
         """The workloads that a part renders, and those that it declares."""
         for (kind, namespace, name), obj, _ in part.items:
             for site in find_pods(obj, self.profile.custom_resources):
-                labels = mapping_at(obj, *site.metadata, "labels") if site.metadata else {}
+                labels = mapping_at(site.metadata_in(obj), "labels")
                 yield Subject(kind, name, namespace, None, part.bundle, part.role, labels)
         for workload in self.runtime_workloads:
             if (workload.bundle, workload.role) == (part.bundle, part.role):

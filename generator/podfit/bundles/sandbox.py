@@ -19,7 +19,7 @@ from podfit.bundles.instrument import (
     instrument,
     reads_values_by_key,
 )
-from podfit.bundles.reads import Pure, Reads
+from podfit.bundles.reads import Reads
 from podfit.bundles.skeleton import filled_text, placeholder
 from podfit.diagnostics import PodfitError
 from podfit.shipped import shipped_path
@@ -105,20 +105,17 @@ class Sandbox(ImmutableSandboxedEnvironment):
         if type(value) is Markup:
             return value
         self._step()
-        self.printed.append(value if type(value) in _SCALARS else self.as_data(value))
+        self.printed.append(self.as_data(value))
         return placeholder(len(self.printed) - 1)
 
     def as_data(self, value: Any) -> Any:
-        if isinstance(value, dict):
-            self._step()
-            if type(value) is dict and _is_flat(value):
-                return value
-            return {str(self.as_data(key)): self.as_data(item) for key, item in value.items()}
         if type(value) in _SCALARS:
             return value
         if isinstance(value, str):
             return filled_text(str(value), self.printed) if type(value) is Markup else value
         self._step()
+        if isinstance(value, dict):
+            return {str(self.as_data(key)): self.as_data(item) for key, item in value.items()}
         if isinstance(value, Undefined):
             value._fail_with_undefined_error()
         if isinstance(value, Iterable) and not isinstance(value, set):
@@ -146,12 +143,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
     def call(__self, __context: Any, __obj: Any, *args: Any, **kwargs: Any) -> Any:
         __self._step()
-        if type(__obj) is not Pure:
-            return super().call(__context, __obj, *args, **kwargs)
-        # podfit's own functions need none of Jinja's checks, nor what it passes to its own.
-        kwargs.pop("_loop_vars", None)
-        kwargs.pop("_block_vars", None)
-        return __obj._function(*args, **kwargs)
+        return super().call(__context, __obj, *args, **kwargs)
 
     def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
         if operator == "**":
@@ -171,10 +163,6 @@ class Sandbox(ImmutableSandboxedEnvironment):
         if type(obj) is dict and attribute in obj:
             return obj[attribute]
         return super().getattr(obj, attribute)
-
-
-def _is_flat(mapping: dict[Any, Any]) -> bool:
-    return {str}.issuperset(map(type, mapping)) and _SCALARS.issuperset(map(type, mapping.values()))
 
 
 def _repeats(left: Any, right: Any) -> bool:

@@ -59,8 +59,6 @@ class Templates:
         self._folder = folder
         self._jinja = jinja = Sandbox(folder)
         self._last: dict[str, _Rendered] = {}
-        self._place = cache(lambda name: Location(os.path.join(folder, name)))
-        self._template = cache(jinja.get_template)
         self._compiled_text = cache(jinja.from_string)
         self._compiled_expression = cache(lambda source: jinja.compile_expression(source, False))
         filters: dict[str, Callable[..., Any]] = {
@@ -86,7 +84,7 @@ class Templates:
         inputs = last.reads.inputs(context, jinja.reads_values_by_key) if last else None
         if last and inputs and inputs == last.inputs:
             return last.written
-        place = self._place(name)
+        place = Location(os.path.join(self._folder, name))
         with self._blaming(place, context):
             written = [
                 Written(value, shape.locate)
@@ -99,12 +97,12 @@ class Templates:
         return written
 
     def text(self, name: str, context: Mapping) -> str:
-        with self._blaming(self._place(name), context):
+        with self._blaming(Location(os.path.join(self._folder, name)), context):
             return filled_text(self._render(name, context), self._jinja.printed)
 
     def _render(self, name: str, context: Mapping) -> str:
         pieces, size = [], 0
-        for piece in self._template(name).generate(context):
+        for piece in self._jinja.get_template(name).generate(context):
             pieces.append(piece)
             if (size := size + len(piece)) > limits.TEMPLATE_CHARACTERS:
                 break

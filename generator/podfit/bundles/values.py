@@ -13,19 +13,13 @@ _MANIFESTS_FORMAT = "manifests"
 
 
 def resolve_values(schema: Schema, given: Sourced, name: str, is_checked: bool) -> Mapping:
-    given = _copy(given)  # A parent profile's values are shared, and checking edits them.
+    given = given.copied()  # A parent profile's values are shared, and checking edits them.
     if is_checked:
         schema.keep_text(given)
     else:
         Problems(schema.check(given, f"bundles.{name}.values")).raise_any()
     root = schema.resolved(schema.definition)
     return dict(_with_defaults(schema, _plain(schema, given, root), root))
-
-
-def _copy(node: Sourced) -> Sourced:
-    if type(node.value) is dict:
-        return node.with_value({key: _copy(child) for key, child in node.value.items()})
-    return node.with_value([*map(_copy, node.value)] if type(node.value) is list else node.value)
 
 
 def _plain(schema: Schema, node: Sourced, described: Mapping) -> Any:

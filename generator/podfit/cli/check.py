@@ -11,13 +11,8 @@ from podfit.cli import console, options
 @click.option("--live", is_flag=True, help="Check a cluster's Pods, not files.")
 @options.kubeconfig
 @options.context
-@click.option(
-    "-n",
-    "--namespace",
-    "namespaces",
-    multiple=True,
-    type=options.NAMESPACE,
-    help="With --live, a namespace to check; for files, that of objects which name none.",
+@options.namespaces(
+    help="With --live, a namespace to check; for files, that of objects which name none."
 )
 @options.output
 @click.option("--strict", is_flag=True, help="Exit 1 if there is a warning.")

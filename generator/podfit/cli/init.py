@@ -29,13 +29,11 @@ def command(folder: str, bundle: str | None) -> None:
                 f"podfit already uses the name {bundle}", param_hint="--bundle"
             )
     own = starter.bundle_files(bundle) if bundle else starter.starter_profiles()
-    paths = {
-        path: os.path.normpath(os.path.join(folder, path))
-        for path in (*starter.shared_files(), *own)
-    }
+    texts = {**starter.shared_files(), **own}
+    paths = {path: os.path.normpath(os.path.join(folder, path)) for path in texts}
     taken = [paths[path] for path in own if os.path.lexists(paths[path])]
     Problems(Problem("this file already exists", Location(path)) for path in taken).raise_any()
-    for path, text in {**starter.shared_files(), **own}.items():
+    for path, text in texts.items():
         if not os.path.lexists(target := paths[path]):
             os.makedirs(os.path.dirname(target) or ".", exist_ok=True)
             with open(target, "xb") as file:

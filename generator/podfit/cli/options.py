@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import re
+from functools import partial
 
 import click
 
@@ -46,6 +47,7 @@ namespace = click.option(
     type=NAMESPACE,
     help="The namespace of objects that name none.",
 )
+namespaces = partial(click.option, "-n", "--namespace", "namespaces", multiple=True, type=NAMESPACE)
 strict = click.option(
     "--strict", is_flag=True, help="Exit 1, and write nothing, if there is a warning."
 )

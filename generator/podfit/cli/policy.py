@@ -10,14 +10,7 @@ from podfit.diagnostics import Notice, error
 
 @click.command("policy")
 @options.profile
-@click.option(
-    "-n",
-    "--namespace",
-    "namespaces",
-    multiple=True,
-    type=options.NAMESPACE,
-    help="Also cover this namespace; may be repeated.",
-)
+@options.namespaces(help="Also cover this namespace; may be repeated.")
 @options.strict
 def command(profile_path: str, namespaces: tuple[str, ...], strict: bool) -> None:
     """Print the admission objects that apply a profile to new Pods."""

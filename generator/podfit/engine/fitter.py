@@ -134,7 +134,7 @@ class Fitter:
         return sites
 
     def _fit_pod(self, draft: Draft, site: PodSite, subject: Subject) -> Subject:
-        labels = mapping_at(draft.after, *site.metadata, "labels") if site.metadata else {}
+        labels = mapping_at(site.metadata_in(draft.after), "labels")
         subject = self._noted(draft, subject._replace(labels=labels))
         pod = self._view(draft.after, site, subject)
         if self.profile.overrides:

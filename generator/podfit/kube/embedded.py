@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from podfit.kube.images import LONGEST_REFERENCE, parse_image
+from podfit.kube.pods import CONTAINER_LISTS
 from podfit.yamlio.parse import YamlError, parse
 from podfit.yamlio.stream import split
 from podfit.yamlio.tree import get, walk
@@ -121,6 +122,6 @@ def _container_images(text: str) -> Iterator[str]:
         except YamlError:
             continue
         for path, value in walk(tree):
-            is_container = len(path) > 1 and path[-2] in ("containers", "initContainers")
+            is_container = len(path) > 1 and path[-2] in CONTAINER_LISTS
             if is_container and isinstance(image := get(value, "image"), str):
                 yield image

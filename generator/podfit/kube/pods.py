@@ -40,6 +40,9 @@ class PodSite(NamedTuple):
     main_fields: tuple[tuple[str, Path], ...] = ()
     is_static: bool = False
 
+    def metadata_in(self, obj: Mapping) -> Mapping:
+        return mapping_at(obj, *self.metadata) if self.metadata else {}
+
 
 STATIC_POD = PodSite(
     ("spec",),

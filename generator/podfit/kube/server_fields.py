@@ -6,6 +6,7 @@ from podfit.kube.images import parse_image
 from podfit.kube.objects import group_kind, is_built_in
 from podfit.kube.pods import CONTAINER_LISTS
 from podfit.kube.quantities import parse_quantity
+from podfit.kube.standard import PROBES
 from podfit.yamlio.compare import Difference, differences
 from podfit.yamlio.tree import REMOVE, Mapping, get, put, same
 
@@ -75,7 +76,7 @@ _DEFAULTS: dict[str, Mapping] = {
     "volumeMounts": {"readOnly": False},
     "hostPath": {"type": ""},
     **dict.fromkeys(("configMap", "downwardAPI", "projected", "secret"), _VOLUME),
-    **dict.fromkeys(("livenessProbe", "readinessProbe", "startupProbe"), _PROBE),
+    **dict.fromkeys(PROBES, _PROBE),
     **dict.fromkeys(CONTAINER_LISTS, _CONTAINER),
 }
 _MEANINGLESS_WHEN_EMPTY = frozenset(

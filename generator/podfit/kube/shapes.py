@@ -72,7 +72,7 @@ def pod_faults(obj: Mapping, site: PodSite) -> list[Misshapen]:
             value = get(value, step)
         if shape and value is not None and type(value) is not shape:
             faults += _under(path, _faults(value, shape))
-    return list(dict.fromkeys(faults)) if faults else faults
+    return list(dict.fromkeys(faults))
 
 
 def _faults(value: Any, shape: Any) -> list[Misshapen]:

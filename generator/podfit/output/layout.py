@@ -43,8 +43,8 @@ def _bodies(generated: Generated, as_charts: bool) -> dict[str, str]:
     bodies = {}
     fields = generated.bootstrap_fields
     for part in generated.parts:
-        here = {(item.identity.kind, item.identity.name) for item in part.items}
-        body = bootstrap_comments(f for f in fields if f[:2] in here) + stream_text(part.items)
+        here = [f for f in fields if any(f.belongs_to(item.identity) for item in part.items)]
+        body = bootstrap_comments(here) + stream_text(part.items)
         if as_charts:
             folder = f"{part.role}/{part.bundle}"
             bodies[f"{folder}/Chart.yaml"] = _chart(part)

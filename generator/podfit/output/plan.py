@@ -11,9 +11,9 @@ from podfit.kube.impact import REPLACE_MACHINES, impact_of
 from podfit.kube.objects import identify
 from podfit.kube.server_fields import real_differences
 from podfit.output.layout import Output, is_selected, role_of
-from podfit.output.stamp import as_written, read_stamp, stamped
+from podfit.output.stamp import read_stamp, stamped
 from podfit.profile.model import Profile
-from podfit.yamlio.files import read_text
+from podfit.yamlio.files import as_written, read_text
 from podfit.yamlio.stream import split
 
 

@@ -22,43 +22,43 @@ _ATTEMPTS = 3
 _FAMILIES = 16
 
 
-class _Member(NamedTuple):
+class _Sibling(NamedTuple):
     profile: Profile
     # The texts of its own file in which it may differ from a sibling.
     texts: list[Sourced]
 
 
 class _Stencil(NamedTuple):
-    model: _Member
+    model: _Sibling
     blanks: dict[int, Blank]
     output: Output
 
-    def suits(self, member: _Member) -> bool:
-        for number, (own, model) in enumerate(zip(member.texts, self.model.texts, strict=True)):
+    def suits(self, sibling: _Sibling) -> bool:
+        for number, (own, model) in enumerate(zip(sibling.texts, self.model.texts, strict=True)):
             blank = self.blanks.get(number)
             if not (blank.stands_for(own.value) if blank else own.value == model.value):
                 return False
         return True
 
-    def filled(self, member: _Member) -> Output:
+    def filled(self, sibling: _Sibling) -> Output:
         bodies = {}
         for path, body in self.output.bodies.items():
             pieces = body.split(MARK)
-            pieces[1::2] = [string_source(member.texts[int(n)].value) for n in pieces[1::2]]
+            pieces[1::2] = [string_source(sibling.texts[int(n)].value) for n in pieces[1::2]]
             bodies[path] = "".join(pieces)
-        warnings = (self._moved(notice, member) for notice in self.output.warnings)
-        return self.output._replace(bodies=bodies, warnings=member.profile.shown(warnings))
+        warnings = (self._moved(notice, sibling) for notice in self.output.warnings)
+        return self.output._replace(bodies=bodies, warnings=sibling.profile.shown(warnings))
 
-    def _moved(self, notice: Notice, member: _Member) -> Notice:
+    def _moved(self, notice: Notice, sibling: _Sibling) -> Notice:
         """Siblings have their keys on the same lines."""
         if not notice.at or notice.at.file != self.model.profile.files[0]:
             return notice
-        return notice._replace(at=notice.at._replace(file=member.profile.files[0]))
+        return notice._replace(at=notice.at._replace(file=sibling.profile.files[0]))
 
 
 class _Family:
     def __init__(self) -> None:
-        self.last: tuple[_Member, Output] | None = None
+        self.last: tuple[_Sibling, Output] | None = None
         self.stencil: _Stencil | None = None
         self.attempts = 0  # Since a stencil was last used.
 
@@ -69,24 +69,24 @@ class Stencils:
         self._family = lru_cache(maxsize=_FAMILIES)(lambda _outline: _Family())
 
     def output(self, profile: Profile) -> Output:
-        file, member = profile.files[0], _Member(profile, [])
+        file, sibling = profile.files[0], _Sibling(profile, [])
         # Paths in a profile are relative to its folder.
-        family = self._family((os.path.dirname(file), _outline(profile.tree, file, member.texts)))
-        if family.stencil and family.stencil.suits(member):
+        family = self._family((os.path.dirname(file), _outline(profile.tree, file, sibling.texts)))
+        if family.stencil and family.stencil.suits(sibling):
             family.attempts = 0
             self._fleet.check_values(profile)
-            return family.stencil.filled(member)
+            return family.stencil.filled(sibling)
         output = self._rendered(profile)
         if family.last and family.attempts < _ATTEMPTS and not output.at_stake:
             family.attempts += 1
-            family.stencil = self._cut(family.last, (member, output)) or family.stencil
-        family.last = member, output
+            family.stencil = self._cut(family.last, (sibling, output)) or family.stencil
+        family.last = sibling, output
         return output
 
     def _rendered(self, profile: Profile) -> Output:
         return output_of(self._fleet.render(profile), self._as_charts)
 
-    def _cut(self, *samples: tuple[_Member, Output]) -> _Stencil | None:
+    def _cut(self, *samples: tuple[_Sibling, Output]) -> _Stencil | None:
         """A stencil is trusted only if it gives what both siblings gave when rendered in full."""
         (other, _), (model, _) = samples
         blanks = {
@@ -94,11 +94,11 @@ class Stencils:
             for number, (own, its) in enumerate(zip(model.texts, other.texts, strict=True))
             if own.value != its.value
         }
-        tree = _blanked(model.profile.tree, {model.texts[n]: blank for n, blank in blanks.items()})
+        tree = model.profile.tree.copied({model.texts[n]: blank for n, blank in blanks.items()})
         try:
             blanked = self._rendered(Profile(model.profile.name, tree, has_blanks=True))
             stencil = _Stencil(model, blanks, blanked)
-            is_true = all(stencil.filled(member) == output for member, output in samples)
+            is_true = all(stencil.filled(sibling) == output for sibling, output in samples)
         except (BlankRead, Exception):  # Whatever needs a real string fails in its own way.
             return None
         return stencil if is_true else None
@@ -130,11 +130,3 @@ def _may_differ(node: Sourced) -> bool:
         or keys[0] in ("env", "labels", "annotations", "namespaceLabels")
         or (keys[0] == "bundles" and keys[2:3] == ("values",))
     )
-
-
-def _blanked(node: Sourced, blanks: dict[Sourced, Blank]) -> Sourced:
-    if type(node.value) is dict:
-        return node.with_value({key: _blanked(child, blanks) for key, child in node.value.items()})
-    if type(node.value) is list:
-        return node.with_value([_blanked(child, blanks) for child in node.value])
-    return node.with_value(blanks[node]) if node in blanks else node

@@ -31,7 +31,7 @@ def write_tree(
         try:
             _clear(staging, options)
             results = _stage(files, options, staging, jobs, on_progress)
-            approve(list(dict.fromkeys(notice for r in results for notice in r.warnings)))
+            approve([notice for result in results for notice in result.warnings])
             for result in () if options.check else results:
                 _land(result, out, staging)
             return results

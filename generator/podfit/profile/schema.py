@@ -50,8 +50,7 @@ class Schema:
 
     def keep_text(self, tree: Sourced) -> None:
         """Where text is wanted, `1.10`, `0755` and `on` stay as they were typed."""
-        if _holds_typed_scalar(tree):
-            self._keep_text(tree, self.definition)
+        self._keep_text(tree, self.definition)
 
     def _keep_text(self, node: Sourced, schema: Mapping) -> None:
         if type(node.value) in (dict, list):
@@ -59,14 +58,6 @@ class Schema:
                 self._keep_text(child, inner)
         elif isinstance(node.value, int | float) and _wants_text(node, schema):
             node.value = node.text
-
-
-def _holds_typed_scalar(node: Sourced) -> bool:
-    if type(node.value) is dict:
-        return any(map(_holds_typed_scalar, node.value.values()))
-    if type(node.value) is list:
-        return any(map(_holds_typed_scalar, node.value))
-    return isinstance(node.value, int | float)
 
 
 def _wants_text(node: Sourced, schema: Mapping) -> bool:

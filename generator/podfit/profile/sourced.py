@@ -35,6 +35,14 @@ class Sourced:
         copy.key_at = self.key_at
         return copy
 
+    def copied(self, replaced: "dict[Sourced, Any] | None" = None) -> "Sourced":
+        """A deep copy, in which the leaves among `replaced` have those values."""
+        if type(self.value) is dict:
+            return self.with_value({k: child.copied(replaced) for k, child in self.value.items()})
+        if type(self.value) is list:
+            return self.with_value([child.copied(replaced) for child in self.value])
+        return self.with_value((replaced or {}).get(self, self.value))
+
     def get(self, *steps: Step) -> "Sourced | None":
         node = self
         for step in steps:

@@ -9,7 +9,7 @@ from podfit.profile.match import Subject
 from podfit.profile.model import Profile
 from podfit.profile.settings import Settings
 from podfit.profile.sourced import Sourced
-from podfit.yamlio.tree import Mapping, Path, Step, mapping_at
+from podfit.yamlio.tree import Mapping, Path, Step
 
 
 class Edit(NamedTuple):
@@ -81,7 +81,7 @@ class Pod(NamedTuple):
 
     @property
     def metadata(self) -> Mapping:
-        return mapping_at(self.obj, *self.site.metadata) if self.site.metadata else {}
+        return self.site.metadata_in(self.obj)
 
     def edit(self, steps: Path, value: Any, given: Sourced) -> Edit:
         return Edit((*self.site.spec, *steps), value, given)

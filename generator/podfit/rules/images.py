@@ -89,10 +89,9 @@ def in_tree(
     elif type(tree) is list:
         item_key = key
         for index, item in enumerate(tree):
-            is_text = isinstance(item, str)
-            if not is_text or ":" in item or "/" in item:
-                yield from in_tree(item, (*path, index), settings, handled, container, item_key)
-            item_key = item if is_text and item.startswith("-") and "=" not in item else key
+            yield from in_tree(item, (*path, index), settings, handled, container, item_key)
+            is_flag = isinstance(item, str) and item.startswith("-") and "=" not in item
+            item_key = item if is_flag else key
 
 
 def _in_string(

@@ -140,7 +140,7 @@ def _positions(
     first_use: dict[str, int],
 ) -> list[int]:
     """For each new variable, the index of the existing entry that it goes before."""
-    if not first_use or not any(variable.name in first_use for variable in new):
+    if not any(variable.name in first_use for variable in new):
         return [len(env)] * len(new)
     needs = {v.name: {v.name, *needs.get(v.name, ())} for v in new}
     positions = []

@@ -41,6 +41,11 @@ def decode(data: bytes | bytearray, name: str) -> str:
         raise error("this is not UTF-8 or UTF-16 text", at, "save the file as UTF-8") from None
 
 
+def as_written(text: str) -> str:
+    """A file's text without what a checkout on Windows adds."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+
+
 def yaml_files(path: str) -> list[str]:
     """The path itself, or for a folder the YAML and JSON files under it, sorted."""
     if not os.path.isdir(path):

@@ -58,9 +58,8 @@ def mapping_at(tree: Any, *path: Step) -> Mapping:
 
 
 def list_at(tree: Any, *path: Step) -> list[Any]:
-    for step in path:
-        tree = tree.get(step) if type(tree) is dict else get(tree, step)
-    return tree if type(tree) is list else []
+    found = get(tree, *path)
+    return found if type(found) is list else []
 
 
 def put(tree: Any, path: Path, value: Any) -> Any:
