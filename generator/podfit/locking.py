@@ -16,12 +16,11 @@ def locked(folder: str) -> Iterator[None]:
     if sys.platform == "win32":  # Windows cannot open a folder, so runs there are not kept apart.
         yield
         return
-    # The import is slow, and most runs take no lock.
-    from filelock import lock_descriptor
+    import fcntl
 
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        lock_descriptor(descriptor)
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
     finally:
         os.close(descriptor)  # This releases the lock.

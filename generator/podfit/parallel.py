@@ -112,30 +112,27 @@ class _Activity:
 activity = _Activity()
 
 
-def map_batches(
-    work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item], jobs: int
+def map_in_processes(
+    work: Callable[[Item], Result], items: Sequence[Item], jobs: int
 ) -> Generator[Result, None, None]:
-    """The results in the items' order. `work` is given a few items at a time.
+    """As `map`, with the results in the items' order.
 
     Results and exceptions must be picklable, and whatever else `work` changes in a worker is lost.
     With one job, or where there is no fork, the work is done in this process.
     """
     global _run_batch
     jobs = min(jobs, len(items))
-    if jobs < 1 or not hasattr(os, "fork"):
-        jobs = 1
+    if jobs < 2 or not hasattr(os, "fork"):
+        yield from map(work, items)
+        return
     size = max(1, min(_LARGEST_BATCH, len(items) // (jobs * _BATCHES_PER_PROCESS)))
     batches = [items[start : start + size] for start in range(0, len(items), size)]
-    if jobs == 1:
-        for batch in batches:
-            yield from work(batch)
-        return
 
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import get_context
 
     def run_batch(index: int) -> list[Result]:
-        return work(batches[index])
+        return [work(item) for item in batches[index]]
 
     _run_batch = run_batch
     # The workers stop once this pipe is closed, which also happens if this process is killed.
@@ -157,15 +154,9 @@ def map_batches(
         _run_batch = None
 
 
-@contextmanager
-def rare_collections() -> Iterator[None]:
+def collect_rarely() -> None:
     """Parsed CRDs are so many objects that looking for cycles would double their cost."""
-    thresholds = gc.get_threshold()
     gc.set_threshold(_ALLOCATIONS_PER_RARE_COLLECTION)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 def worthwhile_jobs(items: int, items_per_process: int) -> int:

@@ -17,9 +17,8 @@ import pytest
 from podfit.clients.cluster import connect
 from podfit.diagnostics import PodfitError
 from support.cluster import free_ports, make_certificate, wait_for
-from support.in_process import podfit
 from support.manifests import PROXY, data
-from support.tools import BIN, environment, tool
+from support.tools import BIN, environment, podfit, tool
 
 EXEC_VERSION = "client.authentication.k8s.io/v1"
 

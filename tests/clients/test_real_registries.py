@@ -6,10 +6,9 @@ import shutil
 import pytest
 
 from support.cluster import make_certificate
-from support.in_process import podfit
 from support.manifests import data, objects
 from support.registries import BASIC, PASSWORD, login_environment, pod_of, real_registry
-from support.tools import run, tool
+from support.tools import podfit, run, tool
 
 
 @pytest.fixture

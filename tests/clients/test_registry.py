@@ -18,7 +18,6 @@ from podfit.clients.registry import fetch_configs, fetch_digests
 from podfit.clients.registry_http import bypasses_proxy
 from podfit.images.reference import parse_image
 from support.cluster import make_certificate, wait_for
-from support.in_process import podfit
 from support.registries import (
     BASIC,
     PASSWORD,
@@ -31,7 +30,7 @@ from support.registries import (
     pod_of,
     serving,
 )
-from support.tools import BIN, environment, run, tool
+from support.tools import BIN, environment, podfit, run, tool
 
 DIGEST = digest_of("/v2/team/app/manifests/1")
 OLD_LOCK = f"version: 1\nimages:\n  quay.io/a/b:1: {DIGEST}\n"

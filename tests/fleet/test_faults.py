@@ -60,7 +60,7 @@ def assert_whole_and_then_complete(fleet):
     out = fleet[3]
     files = list(out.glob("c*/**/*.yaml"))
     assert len(files) == 2 * PROFILES
-    assert all(read_stamp(file.read_text()).is_intact for file in files)
+    assert all(read_stamp(file.read_bytes()).is_intact for file in files)
     podfit(*fleet, "--jobs", 1)
     podfit(*fleet, "--jobs", 1, "--check")
     assert len(list(out.iterdir())) == PROFILES
@@ -222,8 +222,8 @@ def test_ctrl_c_is_not_lost_inside_the_schema_validator(monkeypatch):
 
 def test_a_killed_worker_is_no_internal_error():
     script = (
-        "import os; from podfit.parallel import map_batches; "
-        "list(map_batches(lambda _: os.kill(os.getpid(), 9), range(4), 2))"
+        "import os; from podfit.parallel import map_in_processes; "
+        "list(map_in_processes(lambda _: os.kill(os.getpid(), 9), range(4), 2))"
     )
     assert "a worker process was killed" in run(sys.executable, "-c", script, code=1).stderr
 
@@ -275,9 +275,9 @@ def test_a_full_tmpdir_is_named_for_each_profile(write, tmp_path):
 
 def test_a_stop_does_not_wait_for_a_busy_worker():
     script = (
-        "import os, time; from podfit.parallel import map_batches, stopping\n"
+        "import os, time; from podfit.parallel import map_in_processes, stopping\n"
         "stopping.catch_signals()\n"
-        "try: list(map_batches(lambda _: (os.kill(os.getppid(), 15), time.sleep(600)), range(9), 2))\n"
+        "try: list(map_in_processes(lambda _: (os.kill(os.getppid(), 15), time.sleep(600)), range(9), 2))\n"
         "except KeyboardInterrupt: exit(stopping.exit_code)"
     )
     assert run(sys.executable, "-c", script, code=143).stderr == ""

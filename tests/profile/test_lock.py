@@ -11,7 +11,6 @@ from podfit import PodfitError, load_profile
 from podfit.diagnostics import Problems
 from podfit.profile.load import ProfileLoader
 from support import tools
-from support.in_process import podfit
 from support.manifests import data, fit, profile_of, workload
 from support.registries import (
     Reply,
@@ -21,7 +20,7 @@ from support.registries import (
     mock_registry,
     pod_of,
 )
-from support.tools import BIN, ROOT
+from support.tools import BIN, ROOT, podfit
 
 ONE, TWO = digest_of("1"), digest_of("2")
 NGINX = "docker.io/library/nginx"

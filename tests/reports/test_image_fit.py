@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from support.in_process import podfit
 from support.manifests import PROXY, data, fit, workload
 from support.registries import Reply, login_environment, mock_registry, serving
+from support.tools import podfit
 
 RESTRICTED = "security: {preset: restricted}\n"
 TRUST = "trust: {configMap: ca, mode: replace}\n"

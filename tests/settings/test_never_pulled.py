@@ -5,9 +5,9 @@ import pytest
 from podfit.admission.policy import policy_objects
 from podfit.admission.review import admitted
 from support.admission import await_admission
-from support.in_process import podfit
 from support.manifests import fit, profile_of, workload
 from support.registries import digest_of
+from support.tools import podfit
 
 DIGEST = digest_of("1")
 MOVED = f"m.example/library/app:1@{DIGEST}"

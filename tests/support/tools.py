@@ -1,5 +1,6 @@
 """Runs podfit and real programs, and finds the outside data. A test that lacks one skips."""
 
+import gc
 import io
 import os
 import subprocess
@@ -118,10 +119,13 @@ def podfit(*arguments, stdin="", env=None, cwd=None, code=0):
     ):
         piped.write(stdin.encode() if isinstance(stdin, str) else stdin)
         piped.seek(0)
+        thresholds = gc.get_threshold()
         try:
             main.run(command)
         except SystemExit as end:
             exit_code = end.code or 0
+        finally:
+            gc.set_threshold(*thresholds)
     stdout.flush()
 
     output = stdout.buffer.getvalue().decode()

@@ -6,7 +6,8 @@ again. Nothing here may show in a command's output.
 
 import os
 
-# These are here so that the CLI can declare --no-cache without importing the modules.
+# These are here so that the CLI can declare its flags without importing the modules.
+OFFLINE_VARIABLE = "PODFIT_OFFLINE"
 NO_CACHE_VARIABLE = "PODFIT_NO_CACHE"
 FOLDER_VARIABLE = "PODFIT_CACHE"
 # These are the words that click also takes for false.

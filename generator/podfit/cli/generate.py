@@ -14,6 +14,7 @@ from podfit.fleet.plan import TreeOptions
 from podfit.fleet.profiles import Fleet, profile_files, shard_of
 from podfit.fleet.stale import WholeFleet
 from podfit.fleet.tree import write_tree
+from podfit.parallel import collect_rarely
 from podfit.sources.templates.definition import ROLES
 
 
@@ -115,6 +116,7 @@ def generate_command(
     def approve(notices: list[Notice]) -> None:
         console.warn(notices, strict)
 
+    collect_rarely()
     with console.progress(len(files)) as advance:
         writes, removals = write_tree(files, whole_fleet, tree, jobs, advance, approve)
     if check:

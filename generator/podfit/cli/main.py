@@ -7,11 +7,11 @@ from typing import NoReturn
 
 import click
 
+from podfit import __version__
 from podfit.cli import console
 from podfit.diagnostics import PodfitError, error
 from podfit.masking import mask_text
 from podfit.parallel import stopping
-from podfit.version import __version__
 
 # Each command's module under cli/, in the order of --help. `post-render` is `post_render_command`.
 COMMANDS = {
@@ -20,7 +20,9 @@ COMMANDS = {
     **dict.fromkeys(("post-render", "krm"), "post_render"),
     **dict.fromkeys(("helm-plugin", "argocd"), "plugins"),
     **dict.fromkeys(("policy", "trust", "webhook"), "admission"),
-    **dict.fromkeys(("check", "adopt", "diff", "explain"), "reports"),
+    **dict.fromkeys(("check", "adopt"), "reports"),
+    "diff": "diff",
+    "explain": "reports",
     **dict.fromkeys(("images", "lock"), "images"),
 }
 # The exit code when the reader of stdout has gone, as a shell reports it.

@@ -8,9 +8,8 @@ from typing import Any
 
 import click
 
-from podfit.cache import NO_CACHE_VARIABLE
+from podfit.cache import NO_CACHE_VARIABLE, OFFLINE_VARIABLE
 from podfit.cli import console
-from podfit.programs import OFFLINE_VARIABLE
 from podfit.yamlio.files import STDIN
 
 _NAMESPACE_NAME = r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"

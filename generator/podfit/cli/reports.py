@@ -1,4 +1,4 @@
-"""The commands that compare objects with a profile: check, adopt, diff and explain."""
+"""The commands that compare objects with a profile: check, adopt and explain."""
 
 import os
 import stat
@@ -18,9 +18,6 @@ from podfit.reports.adopt import append_to_profile, propose
 from podfit.reports.check import FORMATS as CHECK_FORMATS
 from podfit.reports.check import CheckReport, check_files, passing_remark
 from podfit.reports.check_fleet import check_bundles
-from podfit.reports.diff.changes import diff_sides
-from podfit.reports.diff.report import FORMATS as DIFF_FORMATS
-from podfit.reports.diff.sides import read_sides, read_sides_since
 from podfit.reports.explain import FORMATS as EXPLAIN_FORMATS
 from podfit.reports.explain import explain
 from podfit.reports.inputs import read_input
@@ -155,34 +152,6 @@ def adopt_command(
         return
     console.write([dump(proposal.additions)])
     console.say(f"added to {profile_path}" if write else "pass --write to add this to the profile")
-
-
-@click.command("diff")
-@click.argument("paths", nargs=-1, required=True, type=options.PATH, metavar="OLD NEW")
-@click.option(
-    "--git", "ref", metavar="REF", help="Take OLD from this commit; every argument is then a NEW."
-)
-@options.output(DIFF_FORMATS)
-@options.offline
-@options.no_cache
-def diff_command(paths: tuple[str, ...], ref: str | None, output: str) -> None:
-    """Show what changes, and what that will do.
-
-    Each side is a profile, a manifest file, or a folder of either.
-    """
-    options.refuse_shared_stdin(*paths)
-    if ref is not None:
-        old, new = read_sides_since(ref, paths)
-    elif len(paths) == 2:
-        old, new = read_sides(paths[0], paths[1])
-    else:
-        raise click.UsageError(
-            "expected OLD and NEW, such as a rendered tree and its profiles, or --git REF"
-        )
-    changes = diff_sides(old, new)
-    console.write_lines(DIFF_FORMATS[output](changes))
-    if changes:
-        sys.exit(console.FINDING)
 
 
 @click.command("explain")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from podfit.diagnostics import Location, PodfitError, Problem, Problems
-from podfit.kube.inventory import KindTest, is_crd
+from podfit.kube.inventory import KindTest
 from podfit.kube.objects import group_kind, group_of, identify, is_list, typed_item, unlisted
 from podfit.yamlio.outline import Outline
 from podfit.yamlio.parse import YamlError
@@ -125,14 +125,14 @@ class LazyObjects:
         self._outlines: dict[Document, Outline] = {}
         self._indexes_by_kind: dict[str, dict[str, list[int]]] = {}
 
-    def crds_of(self, group: str) -> Iterator[Outline]:
-        """The CRDs that mention an API group. They are huge, so most are only outlined."""
+    def outlines_of(self, is_wanted: KindTest, text: str) -> Iterator[Outline]:
+        """The outline of each wanted object whose document holds this text."""
         for index, (document, kind, _) in enumerate(self._manifests):
-            if (kind and not is_crd(*kind)) or group not in document.text:
+            if (kind and not is_wanted(*kind)) or text not in document.text:
                 continue
             if kind is None or has_alias(document):
-                for crd in self._objects_in(index, is_crd):
-                    yield Outline(value=crd)
+                for obj in self._objects_in(index, is_wanted):
+                    yield Outline(value=obj)
                 continue
             if document not in self._outlines:
                 self._outlines[document] = Outline.of_document(document.body)

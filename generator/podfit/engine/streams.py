@@ -1,6 +1,7 @@
 """Applies a profile to YAML text, and parses only the documents that can change."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from podfit.codes import Code
@@ -13,7 +14,7 @@ from podfit.images.embedded import may_hold_image
 from podfit.kube.inventory import Inventory
 from podfit.kube.objects import BOOTSTRAP_GROUPS, is_built_in, kind_meant_by
 from podfit.kube.pods import POD_TEMPLATES
-from podfit.parallel import map_batches, worthwhile_jobs
+from podfit.parallel import map_in_processes, worthwhile_jobs
 from podfit.profile.match import MatchTarget
 from podfit.profile.model import Profile
 from podfit.settings.base import Origin, no_origin
@@ -72,7 +73,9 @@ class StreamTransformer:
         self._streams = [scan(documents) for documents in streams]
         self._manifests = [manifest for stream in self._streams for manifest in stream]
         objects = LazyObjects(self._manifests)
-        inventory = Inventory(objects.objects_of, objects.crds_of, namespace, objects.objects_named)
+        inventory = Inventory(
+            objects.objects_of, objects.outlines_of, namespace, objects.objects_named
+        )
         self.transformer = Transformer(
             profile, inventory, namespace, origin, applied_before=applied_before
         )
@@ -91,11 +94,8 @@ class StreamTransformer:
             if self._needs_parsing(manifest, reports_all=on_result is not None):
                 documents.append(manifest.document)
 
-        def transform_batch(batch: Sequence[Document]) -> list[_DocumentResult]:
-            return [self._try_document(document, on_result) for document in batch]
-
         jobs = worthwhile_jobs(len(documents), _DOCUMENTS_WORTH_A_PROCESS) if in_parallel else 1
-        results = map_batches(transform_batch, documents, jobs)
+        results = map_in_processes(partial(self._try_document, on_result), documents, jobs)
         problems = Problems()
         new_texts = {}
         for document, result in zip(documents, results, strict=True):
@@ -161,7 +161,7 @@ class StreamTransformer:
             return True
         return self._may_hold_image(manifest.document.text)
 
-    def _try_document(self, document: Document, on_result: OnResult | None) -> _DocumentResult:
+    def _try_document(self, on_result: OnResult | None, document: Document) -> _DocumentResult:
         try:
             return self._transform_document(document, on_result)
         except PodfitError as failure:

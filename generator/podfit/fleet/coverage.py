@@ -1,6 +1,5 @@
 """Covers with admission the namespaces in which Pods are created at run time."""
 
-from podfit.admission.install import read_admission, webhook_notices
 from podfit.admission.notices import (
     listing,
     patch_notices,
@@ -59,6 +58,9 @@ def cover(
     workloads: list[RuntimeWorkload],
 ) -> None:
     """Fills `part` with the admission objects for this scope, and with their warnings."""
+    # This brings in the policy's compiler, which a profile without admission need not wait for.
+    from podfit.admission.install import read_admission, webhook_notices
+
     profile = bundles.for_admission
     part.notices += reach_notices(profile)
     part.notices += _exemption_notices(bundles.with_exemptions, workloads)

@@ -12,7 +12,7 @@ from podfit.engine.manifests import all_objects
 from podfit.fleet.layout import role_of
 from podfit.fleet.marks import KINDS_WITH_DATA, holds_data, is_marked_to_stay
 from podfit.kube.objects import ObjectId, group_of, identify, is_built_in
-from podfit.yamlio.stream import peek, split
+from podfit.yamlio.stream import split
 
 _HINT = "keep each in a bundle, or move its data first and then run once with --allow remove-data"
 
@@ -24,21 +24,17 @@ class _Object(NamedTuple):
 
 
 def data_loss_notices(
-    folder: str, old_files: dict[str, str], new_files: dict[str, str]
+    folder: str, old_files: dict[str, bytes], new_files: dict[str, bytes]
 ) -> dict[str, list[Notice]]:
     """A notice for each such object, by role. The files are a profile's whole folder.
 
     A role is a cluster. So an object that moves to another bundle stays, and one that moves to
     another role is lost.
     """
-    changed_roles = set()
-    for path, text in old_files.items():
-        if new_files.get(path) != text:
-            changed_roles.add(role_of(path))
-
+    changed = {path for path, content in old_files.items() if new_files.get(path) != content}
     notices: dict[str, list[Notice]] = {}
-    for role in sorted(filter(None, changed_roles)):
-        for lost in _lost_objects(_documents_of(role, old_files), _documents_of(role, new_files)):
+    for role in sorted(set(filter(None, map(role_of, changed)))):
+        for lost in _lost_objects(_of_role(role, old_files), _of_role(role, new_files)):
             fate = "a sync that prunes deletes its data"
             if lost.is_marked_to_stay:
                 fate = "stays in the cluster with its data, which nothing then manages"
@@ -48,32 +44,44 @@ def data_loss_notices(
     return notices
 
 
-def _documents_of(role: str, files: dict[str, str]) -> list[str]:
-    documents = []
-    for path, text in files.items():
-        if role_of(path) == role:
-            documents += [document.text for document in split(text, path)]
-    return documents
+def _of_role(role: str, files: dict[str, bytes]) -> dict[str, bytes]:
+    return {path: content for path, content in files.items() if role_of(path) == role}
 
 
-def _lost_objects(old_documents: list[str], new_documents: list[str]) -> list[_Object]:
-    # Most documents stay as they are, and need no parsing.
-    changed = _candidates(set(old_documents) - set(new_documents))
-    at_risk = {item for item in changed if item.holds_data}
-    if not at_risk:
-        return []
-    staying = {item.identity for item in _candidates(new_documents)}
-    lost = [item for item in at_risk if item.identity not in staying]
+def _lost_objects(old_files: dict[str, bytes], new_files: dict[str, bytes]) -> list[_Object]:
+    # Most files and documents stay as they are, and need no parsing.
+    kept = {path for path, content in old_files.items() if new_files.get(path) == content}
+    old = _documents_of(old_files[path] for path in old_files.keys() - kept)
+    new = _documents_of(new_files[path] for path in new_files.keys() - kept)
+    lost = {item for item in _candidates(old - new) if item.holds_data}
+    if lost:
+        lost = _not_among(lost, new - old)  # This is where an object that has only changed is.
+    if lost:
+        lost = _not_among(lost, _documents_of(new_files.values()))
     return sorted(lost, key=lambda item: str(item.identity))
 
 
-def _candidates(documents: Iterable[str]) -> list[_Object]:
+def _documents_of(files: Iterable[bytes]) -> set[bytes]:
+    """Each is one document, or several in a file that someone else wrote."""
+    documents: set[bytes] = set()
+    for content in files:
+        documents.update(content.split(b"\n---\n"))
+    return documents
+
+
+def _not_among(objects: set[_Object], documents: Iterable[bytes]) -> set[_Object]:
+    present = {item.identity for item in _candidates(documents)}
+    return {item for item in objects if item.identity not in present}
+
+
+def _candidates(documents: Iterable[bytes]) -> list[_Object]:
     """Each object of a kind that may hold data."""
     objects = []
-    for text in documents:
-        version, kind = peek(text) or (None, None)
-        if kind is None or kind in KINDS_WITH_DATA or not is_built_in(group_of(version)):
-            objects += _parse_objects(text)
+    for content in documents:
+        for document in split(content.decode(errors="replace"), ""):
+            version, kind = document.peek() or (None, None)
+            if kind is None or kind in KINDS_WITH_DATA or not is_built_in(group_of(version)):
+                objects += _parse_objects(document.text)
     return objects
 
 

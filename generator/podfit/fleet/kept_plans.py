@@ -9,14 +9,14 @@ import os
 
 from podfit.cache.digests import file_digest
 from podfit.cache.store import Store
-from podfit.diagnostics import Location, Note, Notice, PodfitError
+from podfit.diagnostics import Location, Note, Notice
 from podfit.fleet.layout import is_selected
-from podfit.fleet.plan import Plan, TreeOptions, is_generated
+from podfit.fleet.plan import Plan, TreeOptions, regular_files
 from podfit.fleet.profiles import Member
 from podfit.fleet.reuse import Record
+from podfit.fleet.stamp import is_generated, read_tree_file
 from podfit.fleet.sync_checks import path_in_repository
 from podfit.profile.model import Profile
-from podfit.yamlio.files import as_written, read_text
 
 
 def keep_plan(
@@ -41,7 +41,7 @@ def kept_plan(store: Store, record: Record, options: TreeOptions, profile: Profi
     try:
         if not entry or not _holds(folder, entry["files"], options):
             return None
-    except (OSError, PodfitError):
+    except OSError:
         return None
     notices = [
         (Note if is_note else Notice)(code, message, at and Location(*at), hint)
@@ -60,33 +60,18 @@ def _key(record: Record, options: TreeOptions) -> object:
 
 def _holds(folder: str, digests: dict[str, str], options: TreeOptions) -> bool:
     """Whether the folder has just these files of podfit's, with no link on the way to one."""
-    if os.path.islink(folder):
+    files = regular_files(folder)
+    if os.path.islink(folder) or not digests.keys() <= files.keys():
         return False
-    found = 0
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            file = os.path.join(parent, name)
-            path = file.removeprefix(folder + os.sep).replace(os.sep, "/")
-            if os.path.islink(file) or not os.path.isfile(file):
-                continue
-            if path in digests:
-                if not _has_digest(file, digests[path]):
-                    return False
-                found += 1
-            elif is_selected(path, options.selection) and _is_generated(path, file):
+    for path, file in files.items():
+        if path in digests:
+            if not _has_digest(file, digests[path]):
                 return False
-    return found == len(digests)
-
-
-def _is_generated(path: str, file: str) -> bool:
-    try:
-        return is_generated(path, read_text(file))
-    except PodfitError:
-        return False  # The file is not text, so podfit did not write it.
+        elif is_selected(path, options.selection) and is_generated(path, read_tree_file(file)):
+            return False
+    return True
 
 
 def _has_digest(file: str, digest: str) -> bool:
     """A checkout on Windows may have changed the line ends."""
-    if file_digest(file) == digest:
-        return True
-    return hashlib.sha256(as_written(read_text(file)).encode()).hexdigest() == digest
+    return file_digest(file) == digest or hashlib.sha256(read_tree_file(file)).hexdigest() == digest

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from podfit.codes import Code
-from podfit.diagnostics import Location, Notice, PodfitError, Problem, Problems, error
+from podfit.diagnostics import Location, Notice, Problem, Problems, error
 from podfit.engine.impact import REPLACE_MACHINES, impact_of, is_cluster_api
 from podfit.engine.manifests import all_objects
 from podfit.fleet.build import Generated, Selection
@@ -19,13 +19,12 @@ from podfit.fleet.layout import (
     template_fields,
 )
 from podfit.fleet.profiles import Member
-from podfit.fleet.stamp import read_stamp
+from podfit.fleet.stamp import is_generated, read_stamp, read_tree_file
 from podfit.fleet.sync_checks import new_layout_notices, sync_notices
 from podfit.fleet.unmatched import Place
 from podfit.kube.objects import identify
 from podfit.kube.server_fields import real_differences
 from podfit.profile.warnings import Origin
-from podfit.yamlio.files import as_written, read_text
 from podfit.yamlio.stream import split
 
 
@@ -97,16 +96,16 @@ def plan_profile(generated: Generated, new_files: dict[str, bytes], options: Tre
     problems.raise_any()
 
     old_files = read_folder(folder)
-    files_after = {path: content.decode() for path, content in new_files.items()}
-    writes = [path for path, text in files_after.items() if text != old_files.get(path)]
+    files_after = dict(new_files)
+    writes = [path for path, content in new_files.items() if content != old_files.get(path)]
     removals = []
-    for path, text in old_files.items():
+    for path, content in old_files.items():
         if path in new_files:
             continue
-        if is_selected(path, options.selection) and is_generated(path, text):
+        if is_selected(path, options.selection) and is_generated(path, content):
             removals.append(path)
         else:
-            files_after[path] = text
+            files_after[path] = content
 
     lost_files = {path: old_files[path] for path in (*writes, *removals) if path in old_files}
     if not options.check and not options.force:
@@ -143,12 +142,6 @@ def _emptied_bundles(folder: str, removals: list[str], generated: Generated) -> 
                 break
 
 
-def is_generated(path: str, text: str) -> bool:
-    """A user's copy of a generated file does not count, since its stamp names another path."""
-    stamp = read_stamp(text)
-    return stamp is not None and stamp.path == path
-
-
 def _obstructions(folder: str, path: str) -> Iterator[Problem]:
     """Yields what keeps a file from being written, from the profile's folder down to the file."""
     names = path.split("/")
@@ -165,28 +158,28 @@ def _obstructions(folder: str, path: str) -> Iterator[Problem]:
                 yield Problem(message, Location(place))
 
 
-def read_folder(folder: str) -> dict[str, str]:
-    """Returns each regular file's text by its relative path, sorted. No link is followed."""
+def read_folder(folder: str) -> dict[str, bytes]:
+    """Each of its `regular_files`, as podfit would have written it."""
+    return {path: read_tree_file(file) for path, file in regular_files(folder).items()}
+
+
+def regular_files(folder: str) -> dict[str, str]:
+    """Each file by its path under the folder, sorted. No link is followed."""
     if os.path.islink(folder):
         return {}
-    texts = {}
+    files = {}
     for parent, _, names in os.walk(folder):
         for name in names:
             file = os.path.join(parent, name)
-            if os.path.islink(file) or not os.path.isfile(file):
-                continue
-            path = file.removeprefix(folder + os.sep).replace(os.sep, "/")
-            try:
-                texts[path] = as_written(read_text(file))
-            except PodfitError:
-                texts[path] = ""  # The file is not text, so podfit did not write it.
-    return dict(sorted(texts.items()))
+            if os.path.isfile(file) and not os.path.islink(file):
+                files[file.removeprefix(folder + os.sep).replace(os.sep, "/")] = file
+    return dict(sorted(files.items()))
 
 
-def _hand_edits(folder: str, lost_files: dict[str, str]) -> Iterator[Problem]:
+def _hand_edits(folder: str, lost_files: dict[str, bytes]) -> Iterator[Problem]:
     """Yields a problem for each file that holds someone's work and would be lost."""
-    for path, text in lost_files.items():
-        stamp = read_stamp(text)
+    for path, content in lost_files.items():
+        stamp = read_stamp(content)
         if stamp is None:
             message = "this file was not written by podfit, or was edited by hand"
         elif not stamp.is_intact:
@@ -198,7 +191,7 @@ def _hand_edits(folder: str, lost_files: dict[str, str]) -> Iterator[Problem]:
 
 
 def _machine_replacements(
-    folder: str, lost_files: dict[str, str], generated: Generated
+    folder: str, lost_files: dict[str, bytes], generated: Generated
 ) -> Iterator[Problem]:
     """Yields a problem for each object on disk whose new form would replace machines."""
     if not lost_files:
@@ -213,12 +206,12 @@ def _machine_replacements(
         return
     fields += template_fields(new_objects.values())
 
-    for path, text in lost_files.items():
+    for path, content in lost_files.items():
         role = role_of(path)
         if role is None:
             continue
         file = os.path.join(folder, path)
-        for old in all_objects(split(text, file)):
+        for old in all_objects(split(content.decode(errors="replace"), file)):
             identity = identify(old)
             new = new_objects.get((role, identity))
             changes = real_differences(old, new) if new else []

@@ -1,11 +1,11 @@
 """Finds the profiles of a fleet, and runs many of them in one process."""
 
 import os
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from podfit.cache.inputs import PATH, UNKNOWN, Inputs, note_path, recording
 from podfit.cache.store import open_store
@@ -22,6 +22,7 @@ from podfit.fleet.build import Generated, Selection, build
 from podfit.fleet.bundles import Bundles
 from podfit.fleet.reuse import Record, Records
 from podfit.fleet.unmatched import Place, unless_matched
+from podfit.parallel import map_in_processes, worthwhile_jobs
 from podfit.profile.load import ProfileLoader, profile_name
 from podfit.profile.model import Profile
 from podfit.profile.node import read_node
@@ -30,6 +31,10 @@ from podfit.yamlio.files import yaml_files
 
 # A file of this name hides its folder from the search for profiles in a folder above it.
 IGNORE_MARKER = ".podfitignore"
+# Starting a process takes as long as rendering several profiles, unless they have charts.
+_PROFILES_WORTH_A_PROCESS = 10
+
+_Result = TypeVar("_Result")
 
 
 class Member(NamedTuple):
@@ -139,6 +144,49 @@ class Fleet:
             replace(output, profile_notices=unless_matched(output.profile_notices, matched))
             for output in outputs
         ]
+
+    def each(
+        self,
+        files: list[str],
+        work: Callable[[int, Profile], _Result],
+        jobs: int | None = None,
+        on_progress: Callable[[], None] = lambda: None,
+    ) -> list[_Result]:
+        """Loads each profile and gives it to `work`, with its index, in several processes.
+
+        One error holds the problems of them all. `on_progress` is called after each profile.
+        """
+
+        def run(index: int) -> tuple[Member, _Result] | PodfitError:
+            try:
+                profile = self.load(files[index])
+                return Member.of(profile), work(index, profile)
+            except PodfitError as failure:
+                return failure
+
+        members, results = [], []
+        problems = Problems()
+        jobs = jobs or self._worthwhile_jobs(files)
+        # Closing the generator stops the workers before the caller cleans up after them.
+        with closing(map_in_processes(run, range(len(files)), jobs)) as outcomes:
+            for outcome in outcomes:
+                if isinstance(outcome, PodfitError):
+                    problems += outcome.problems
+                else:
+                    members.append(outcome[0])
+                    results.append(outcome[1])
+                on_progress()
+        self.check_members(members, problems)
+        return results
+
+    def _worthwhile_jobs(self, files: list[str]) -> int:
+        """The first profile stands for them all. If it is bad, that is reported in its turn."""
+        has_charts = False
+        # Stdin and pipes can be read only once.
+        if len(files) > 1 and os.path.isfile(files[0]):
+            with suppress(PodfitError):
+                has_charts = any(config.chart for config in self.load(files[0]).bundles.values())
+        return worthwhile_jobs(len(files), 1 if has_charts else _PROFILES_WORTH_A_PROCESS)
 
     def check_members(self, members: list[Member], problems: Problems) -> None:
         """Raise the profiles' own `problems`, with those that show only across the fleet."""

@@ -9,9 +9,9 @@ from podfit import limits
 from podfit.codes import Code
 from podfit.diagnostics import Location, Notice, PodfitError, Problem, Problems
 from podfit.fleet.data_loss import data_loss_notices
-from podfit.fleet.plan import TreeOptions, is_generated, read_folder
+from podfit.fleet.plan import TreeOptions, read_folder
 from podfit.fleet.profiles import Member, may_be_a_profile, searched_folders
-from podfit.fleet.stamp import read_stamp
+from podfit.fleet.stamp import is_generated, read_stamp
 from podfit.profile.load import profile_name
 from podfit.profile.node import parse_node, read_node
 from podfit.profile.warnings import refusal
@@ -60,8 +60,8 @@ def plan_stale_folders(
             notices.append(Notice(Code.STALE_FOLDER, message, hint=hint))
         else:
             files = read_folder(folder)
-            kept = {path: text for path, text in files.items() if not is_generated(path, text)}
-            removed = {path: text for path, text in files.items() if path not in kept}
+            kept = {path: files[path] for path in files if not is_generated(path, files[path])}
+            removed = {path: files[path] for path in files if path not in kept}
             removals += [os.path.join(name, path) for path in removed]
             for losses in data_loss_notices(folder, files, kept).values():
                 if options.check:
@@ -118,16 +118,16 @@ def _is_same_folder(one: str, other: str) -> bool:
 def _holds_output(folder: str) -> bool:
     # The tree may share its root with anything, so only what podfit could have written is read.
     for part in (*ROLES, "extras"):
-        for path, text in read_folder(os.path.join(folder, part)).items():
-            if is_generated(f"{part}/{path}", text):
+        for path, content in read_folder(os.path.join(folder, part)).items():
+            if is_generated(f"{part}/{path}", content):
                 return True
     return False
 
 
-def _hand_edits(folder: str, files: dict[str, str]) -> list[Problem]:
+def _hand_edits(folder: str, files: dict[str, bytes]) -> list[Problem]:
     problems = []
-    for path, text in files.items():
-        stamp = read_stamp(text)
+    for path, content in files.items():
+        stamp = read_stamp(content)
         if stamp and not stamp.is_intact:
             at = Location(os.path.join(folder, path), 1, 1)
             hint = "move it out of the tree to keep it, or discard it with --force"

@@ -1,8 +1,8 @@
 """Finds what would keep Argo CD or Flux from syncing a tree of plain YAML."""
 
+import os
 import posixpath
 from collections import Counter
-from pathlib import Path
 
 from podfit.codes import Code
 from podfit.diagnostics import Notice
@@ -32,11 +32,12 @@ def sync_notices(generated: Generated, out: str, files: dict[str, bytes]) -> lis
 
 
 def path_in_repository(out: str) -> str | None:
-    tree = Path(out).resolve()
-    for root in (tree, *tree.parents):
-        if (root / ".git").exists():
-            return tree.relative_to(root).as_posix()
-    return None
+    root = tree = os.path.realpath(out)
+    while not os.path.exists(os.path.join(root, ".git")):
+        if root == os.path.dirname(root):
+            return None
+        root = os.path.dirname(root)
+    return os.path.relpath(tree, root).replace(os.sep, "/")
 
 
 def _wrong_path_notices(gitops: GitOps, out: str) -> list[Notice]:

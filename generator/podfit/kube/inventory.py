@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,6 +11,7 @@ from podfit.kube.objects import ObjectId, group_kind, group_of, identify, is_bui
 from podfit.kube.pods import POD_KINDS
 from podfit.kube.selectors import SelectorSet, selectors_in, selects
 from podfit.yamlio.outline import Outline
+from podfit.yamlio.parse import YamlError
 from podfit.yamlio.tree import JsonObject, get, list_at, mapping_at
 
 if TYPE_CHECKING:
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 # The look-behind starts a match only at the start of a label, which keeps the search linear.
 _DOTTED_NAME = re.compile(r"(?<![a-z0-9-])[a-z0-9-]++(?:\.[a-z0-9-]++)+")
 
+_IDENTIFYING_KEYS = ("apiVersion", "kind", "metadata")
 _RBAC_GROUP = "rbac.authorization.k8s.io"
 _BUILT_IN_ROLES = ("cluster-admin", "admin", "edit")
 _POD_RESOURCES = {
@@ -56,9 +59,9 @@ class Inventory:
     """Lets a rule look at the rest of the input, as it was before any edit.
 
     `objects_of` gives the input's objects of the wanted kinds. It is asked for a kind only when a
-    rule first needs it, so a document that no rule looks at is never parsed. `crds_of` gives at
-    least the CRDs of an API group. `namespace` is that of objects which name none. An object
-    whose namespace is still unknown may be in any.
+    rule first needs it, so a document that no rule looks at is never parsed. `outlines_of` gives
+    them for reading a field or two, and may leave out those that lack a text. `namespace` is that
+    of objects which name none. An object whose namespace is still unknown may be in any.
 
     `objects_named` gives at least the objects that have a core kind and a name. With it, looking
     up one ConfigMap does not parse all the others.
@@ -67,13 +70,13 @@ class Inventory:
     def __init__(
         self,
         objects_of: Callable[[KindTest], Iterable[JsonObject]],
-        crds_of: Callable[[str], Iterable[Outline]],
+        outlines_of: Callable[[KindTest, str], Iterable[Outline]],
         namespace: str | None = None,
         objects_named: Callable[[str, str], Iterable[JsonObject]] | None = None,
     ) -> None:
         self._objects_named = objects_named
         self._objects_of = objects_of
-        self._crds_of = crds_of
+        self._outlines_of = outlines_of
         self._schemas: dict[tuple[str, str], CrdSchema | None] = {}
         self._namespace = namespace
         self._by_kind: dict[tuple[str, str], _ByNamespace] = {}
@@ -92,10 +95,10 @@ class Inventory:
                 if is_wanted(*group_kind(obj)):
                     yield obj
 
-        def crds_of(_group: str) -> list[Outline]:
-            return [Outline(value=crd) for crd in objects_of(is_crd)]
+        def outlines_of(is_wanted: KindTest, _text: str) -> list[Outline]:
+            return [Outline(value=obj) for obj in objects_of(is_wanted)]
 
-        return cls(objects_of, crds_of, namespace)
+        return cls(objects_of, outlines_of, namespace)
 
     def find(self, kind: str, namespace: str | None, name: object) -> JsonObject | None:
         """The object of a core kind, such as a ConfigMap, that a pod in `namespace` would get."""
@@ -164,11 +167,17 @@ class Inventory:
 
     def operators_resources(self, entry_of: Callable[[str, str], object]) -> list[ObjectId]:
         """The custom resources for whose apiVersion and kind `entry_of` has an entry."""
+
+        def has_entry(group: str, kind: str) -> bool:
+            return not is_built_in(group) and bool(entry_of(f"{group}/v1", kind))
+
         if self._operators_resources is None:
-            objects = self._objects_of(
-                lambda group, kind: not is_built_in(group) and bool(entry_of(f"{group}/v1", kind))
-            )
-            self._operators_resources = [identify(obj, self._namespace) for obj in objects]
+            self._operators_resources = []
+            for outline in self._outlines_of(has_entry, ""):
+                # A fault is reported later, if the profile can change the document.
+                with suppress(YamlError):
+                    head = {key: outline.first(key).value for key in _IDENTIFYING_KEYS}
+                    self._operators_resources.append(identify(head, self._namespace))
         return self._operators_resources
 
     def schema_of(self, api_version: str, kind: str) -> "CrdSchema | None":
@@ -176,7 +185,7 @@ class Inventory:
         if (api_version, kind) not in self._schemas:
             from podfit.kube.crds import find_schema
 
-            crds = self._crds_of(group_of(api_version))
+            crds = self._outlines_of(is_crd, group_of(api_version))
             self._schemas[api_version, kind] = find_schema(crds, api_version, kind)
         return self._schemas[api_version, kind]
 

@@ -20,11 +20,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from podfit import limits
-from podfit.cache import FOLDER_VARIABLE, cache_folder, is_set
+from podfit.cache import FOLDER_VARIABLE, OFFLINE_VARIABLE, cache_folder, is_set
 from podfit.cache.inputs import recording, replay
 from podfit.diagnostics import Location, error
 from podfit.parallel import stopping
-from podfit.programs import OFFLINE_VARIABLE
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock

@@ -22,6 +22,7 @@ from podfit.reports.formats import (
     Line,
     Terminal,
     cells_in,
+    counted,
     first_names,
     identity_record,
     json_document,
@@ -184,11 +185,6 @@ def unjudged_kinds(results: Iterable[ObjectResult]) -> list[UnjudgedKind]:
         if result.is_unjudged:
             counts[str(result.before["apiVersion"]), result.identity.kind] += 1
     return [UnjudgedKind(*kind, count) for kind, count in sorted(counts.items())]
-
-
-def counted(count: int, noun: str) -> str:
-    """For example, `1 workload` or `2 workloads`."""
-    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def check_results(results: Iterable[ObjectResult]) -> list[Finding]:

@@ -1,27 +1,25 @@
 """`check` on the bundles of profiles. What several clusters have in common is said once."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from podfit.codes import Code
-from podfit.diagnostics import Location, Notice, PodfitError, Problems
+from podfit.diagnostics import Location, Notice
 from podfit.engine.status import Status, has_status, status_gaps, status_of
-from podfit.fleet.profiles import Fleet, Member
+from podfit.fleet.profiles import Fleet
 from podfit.fleet.unmatched import Place, matched_places, unless_matched
-from podfit.parallel import map_batches, worthwhile_jobs
+from podfit.profile.model import Profile
 from podfit.reports.check import CheckReport, Scope, UnjudgedKind, unjudged_kinds
 from podfit.reports.formats import first_names
 from podfit.reports.inputs import input_from_bundles
 from podfit.settings.gaps import State
 
-_PROFILES_WORTH_A_PROCESS = 4
 _MOST_NAMES = 3
 
 
 class _Checked(NamedTuple):
     """The little that is kept of one profile, so that a large fleet needs little memory."""
 
-    member: Member
+    name: str
     settings: list[str]
     statuses: list[Status]
     notices: list[Notice]
@@ -34,7 +32,8 @@ def check_bundles(files: list[str]) -> CheckReport:
 
     The report's notices are those that their own profiles show.
     """
-    checked = _check_each(files)
+    fleet = Fleet()
+    checked = fleet.each(files, lambda _, profile: _check(fleet, profile))
     settings = list(dict.fromkeys(setting for each in checked for setting in each.settings))
     statuses = _shared_statuses(checked, settings)
 
@@ -51,43 +50,19 @@ def check_bundles(files: list[str]) -> CheckReport:
     return CheckReport([], _shared_notices(checked), settings, statuses, scope)
 
 
-def _check_each(files: list[str]) -> list[_Checked]:
-    fleet = Fleet()
-
-    def check_batch(batch: Sequence[str]) -> list[_Checked | PodfitError]:
-        outcomes: list[_Checked | PodfitError] = []
-        for file in batch:
-            try:
-                outcomes.append(_check(fleet, file))
-            except PodfitError as failure:
-                outcomes.append(failure)
-        return outcomes
-
-    checked = []
-    problems = Problems()
-    jobs = worthwhile_jobs(len(files), _PROFILES_WORTH_A_PROCESS)
-    for outcome in map_batches(check_batch, files, jobs):
-        if isinstance(outcome, PodfitError):
-            problems += outcome.problems
-        else:
-            checked.append(outcome)
-    fleet.check_members([each.member for each in checked], problems)
-    return checked
-
-
-def _check(fleet: Fleet, file: str) -> _Checked:
-    profile = fleet.load(file)
+def _check(fleet: Fleet, profile: Profile) -> _Checked:
     built = input_from_bundles(profile, fleet.cache)
     if not built.results:
         message = f"the profile {profile.name} has no object to judge"
         hint = "give it `bundles`, or name the manifests to check"
-        profile.warnings.refuse([Notice(Code.EMPTY_INPUT, message, Location(file), hint)])
+        at = Location(profile.files[0])
+        profile.warnings.refuse([Notice(Code.EMPTY_INPUT, message, at, hint)])
     statuses = []
     for result in filter(has_status, built.results):
         gaps = list(status_gaps(result, built.profile))
         statuses.append(status_of(result.identity, gaps, built.profile))
     return _Checked(
-        Member.of(profile),
+        profile.name,
         built.profile.used_settings,
         statuses,
         profile.shown(built.notices + built.unmatched),
@@ -109,8 +84,8 @@ def _shared_statuses(checked: list[_Checked], settings: list[str]) -> list[Statu
             )
             key = (row.identity, *states.values(), *row.reasons)
             row = rows.get(key, row)
-            if each.member.name not in row.profiles:
-                rows[key] = row._replace(profiles=(*row.profiles, each.member.name))
+            if each.name not in row.profiles:
+                rows[key] = row._replace(profiles=(*row.profiles, each.name))
     return sorted(rows.values(), key=lambda row: (row.identity.namespace or "", str(row.identity)))
 
 
@@ -122,7 +97,7 @@ def _shared_notices(checked: list[_Checked]) -> list[Notice]:
     names_by_notice: dict[Notice, list[str]] = {}
     for each in checked:
         for notice in unless_matched(each.notices, matched):
-            names_by_notice.setdefault(notice, []).append(each.member.name)
+            names_by_notice.setdefault(notice, []).append(each.name)
 
     notices = []
     for notice, names in names_by_notice.items():

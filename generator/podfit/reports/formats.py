@@ -24,7 +24,7 @@ _MINIMUM_WIDTH = 20
 _HANGING_INDENT = 4
 
 # Past this many characters, an old and a new value are cut to where they differ.
-_LONG_PAIR = 240
+_LONG_TEXT = 120
 _CONTEXT = 20
 
 
@@ -49,6 +49,11 @@ def first_names(names: Iterable[str], most: int) -> str:
     if len(distinct) > most:
         text += f" and {len(distinct) - most} more"
     return text
+
+
+def counted(count: int, noun: str) -> str:
+    """For example, `1 workload` or `2 workloads`."""
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def one_line(value: Any) -> str:
@@ -95,10 +100,16 @@ def _lines_not_in(lines: list[str], others: set[str]) -> str | None:
 
 def old_to_new(old: Any, new: Any) -> str:
     """A change of value on one line, such as `256Mi -> 1Gi`."""
-    old, new = changed_lines(old, new)
-    if isinstance(old, str) and isinstance(new, str) and len(old) + len(new) > _LONG_PAIR:
-        old, new = _changed_part(old, new), _changed_part(new, old)
+    old, new = differing_parts(old, new, _LONG_TEXT)
     return f"{one_line(old)} -> {one_line(new)}"
+
+
+def differing_parts(old: Any, new: Any, longest: int) -> tuple[Any, Any]:
+    """As `changed_lines`. If a text is still too long, both are cut to where they differ."""
+    old, new = changed_lines(old, new)
+    if isinstance(old, str) and isinstance(new, str) and max(len(old), len(new)) > longest:
+        return _changed_part(old, new), _changed_part(new, old)
+    return old, new
 
 
 def _changed_part(text: str, other: str) -> str:

@@ -9,6 +9,7 @@ import json
 import re
 from collections.abc import Iterable
 from enum import Enum, auto
+from functools import lru_cache
 from typing import Any
 
 from podfit.kube.objects import group_kind
@@ -166,6 +167,8 @@ def _masked_child(parent: Any, path: FieldPath, parent_secrecy: _Secrecy) -> Any
     return _masked(parent[path[-1]], path, _secrecy_of(path, parent, parent_secrecy))
 
 
+# The containers of a cluster mostly have the same values.
+@lru_cache(maxsize=1024)
 def _masked_text(text: str) -> str:
     """One line of JSON is masked as data, which is exact. Other text is masked by pattern."""
     line = text.rstrip()

@@ -1,5 +1,6 @@
 """Finds users' YAML files, and reads them as text within the size limit."""
 
+import io
 import json
 import os
 import sys
@@ -20,7 +21,7 @@ def read_text(path: str, limit: int = limits.INPUT_BYTES) -> str:
 
     Both are kept because `post-render` gives back every byte that it does not change.
     """
-    return decode(_read_bytes(path, limit), display_name(path))
+    return decode(read_bytes(path, limit), display_name(path))
 
 
 def read_in_parts(path: str) -> Iterator[str]:
@@ -29,7 +30,7 @@ def read_in_parts(path: str) -> Iterator[str]:
     One character beyond Latin-1 doubles the size of a Python string. Decoding a large chart in
     parts keeps that to one document, and spares a copy of the whole.
     """
-    data = _read_bytes(path, limits.INPUT_BYTES)
+    data = read_bytes(path, limits.INPUT_BYTES)
     name = display_name(path)
     start = 0
     if _encoding_of(data) == "utf-8":
@@ -39,9 +40,8 @@ def read_in_parts(path: str) -> Iterator[str]:
     yield decode(data, name, start)
 
 
-def _read_bytes(path: str, limit: int) -> bytearray:
+def read_bytes(path: str, limit: int = limits.INPUT_BYTES) -> bytes:
     at = Location(display_name(path))
-    data = bytearray()
     if path == STDIN:
         note(UNKNOWN)
     else:
@@ -49,18 +49,20 @@ def _read_bytes(path: str, limit: int) -> bytearray:
     try:
         source = sys.stdin.fileno() if path == STDIN else path
         with open(source, "rb", buffering=0, closefd=path != STDIN) as file:
-            # A pipe has no size to check beforehand, and it may never end.
-            while len(data) <= limit and (chunk := file.read(_CHUNK_BYTES)):
-                data += chunk
+            # A file comes in one piece. A pipe has no size to go by, and it may never end.
+            data = io.BytesIO(file.read(min(os.fstat(file.fileno()).st_size, limit + 1)))
+            data.seek(0, os.SEEK_END)
+            while data.tell() <= limit and (chunk := file.read(_CHUNK_BYTES)):
+                data.write(chunk)
     except (OSError, ValueError) as failure:
         reason = getattr(failure, "strerror", failure)
         raise error(f"cannot read it: {reason}", at) from None
-    if len(data) > limit:
+    if data.tell() > limit:
         raise error(f"the input is larger than the limit of {limit // limits.MIB} MiB", at)
-    return data
+    return data.getvalue()
 
 
-def decode(data: bytes | bytearray, name: str, start: int = 0, end: int | None = None) -> str:
+def decode(data: bytes, name: str, start: int = 0, end: int | None = None) -> str:
     """The text of UTF-8 or UTF-16 bytes. Windows PowerShell's `>` writes the latter."""
     try:
         return str(memoryview(data)[start:end], _encoding_of(data))
@@ -72,7 +74,7 @@ def decode(data: bytes | bytearray, name: str, start: int = 0, end: int | None =
         raise error("this is not UTF-8 or UTF-16 text", at, "save the file as UTF-8") from None
 
 
-def _encoding_of(data: bytes | bytearray) -> str:
+def _encoding_of(data: bytes) -> str:
     # "utf-8-sig" would drop the byte-order mark.
     return json.detect_encoding(data).removesuffix("-sig")
 

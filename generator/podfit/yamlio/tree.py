@@ -11,6 +11,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+_PLAIN_KEY = re.compile(r"[\w-]+")
+
 
 class Named(NamedTuple):
     """A path step to the list item with this `name`, as in `("env", Named("TZ"), "value")`.
@@ -198,7 +200,7 @@ def path_text(path: FieldPath) -> str:
             parts.append(f"[name={step.name}]")
         elif isinstance(step, int):
             parts.append(f"[{step}]")
-        elif re.fullmatch(r"[\w-]+", step):
+        elif _PLAIN_KEY.fullmatch(step):
             parts.append(f".{step}")
         else:
             # A key such as `app.kubernetes.io/name` would read as several steps.

@@ -4,7 +4,7 @@ import pytest
 
 from podfit import PodfitError
 from podfit.sources.templates.engine import Templates
-from support.in_process import podfit
+from support.tools import podfit
 
 BLOCKS = """\
 {% macro head() %}to-{% endmacro %}

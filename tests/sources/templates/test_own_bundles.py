@@ -7,7 +7,6 @@ import podfit as api
 from podfit.yamlio.write import dump
 from support.cluster import make_certificate
 from support.examples import example, generated, rendered
-from support.in_process import podfit
 from support.manifests import (
     MIRROR,
     PROXY,
@@ -19,6 +18,7 @@ from support.manifests import (
     template_of,
     workload,
 )
+from support.tools import podfit
 from support.values import texts
 
 MANIFEST = "description: d\nnamespace: ns\nroles: {agent: {version: 1.10}}\n"

@@ -3,7 +3,7 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -49,26 +49,27 @@ def repository_root(path: str) -> str:
 
 
 def check_out(
-    root: str, ref: str, checkout: str, index_file: str, left_out: Sequence[str] = ()
+    root: str, tree: str, checkout: str, index_file: str, left_out: Collection[str] = ()
 ) -> dict[str, Problem]:
-    """Writes the files of a commit and its submodules to `checkout`, which ends in a slash.
+    """Writes the files of a commit's tree and its submodules to `checkout`, which ends in a slash.
 
     Returns a problem for each submodule that this clone lacks, by its folder. It matters only if
     a profile reads from there.
     """
-    tree = _tree_of(root, ref)
+    wanted, submodules = [], {}
+    for entry in _git(root, "ls-tree", "-r", "-z", tree).split("\0")[:-1]:
+        facts, _, path = entry.partition("\t")
+        if facts.startswith(_SUBMODULE):
+            submodules[path] = facts.removeprefix(_SUBMODULE)
+        if path not in left_out:
+            wanted.append(path)
     # An index of our own leaves whatever the user has staged alone.
     _git(root, "read-tree", tree, index_file=index_file)
-    if left_out:
-        drop = ("update-index", "--force-remove", "-z", "--stdin")
-        _git(root, *drop, index_file=index_file, stdin="\0".join(left_out))
-    _git(root, "checkout-index", "--all", f"--prefix={checkout}", index_file=index_file)
+    copy_files = ("checkout-index", f"--prefix={checkout}", "-z", "--stdin")
+    _git(root, *copy_files, index_file=index_file, stdin="\0".join(wanted))
 
     gaps: dict[str, Problem] = {}
-    for entry in _git(root, "ls-tree", "-r", "-z", tree).split("\0"):
-        if not entry.startswith(_SUBMODULE):
-            continue
-        commit, _, path = entry.removeprefix(_SUBMODULE).partition("\t")
+    for path, commit in submodules.items():
         folder, copy = os.path.join(root, path), os.path.join(checkout, path, "")
         try:
             gaps |= check_out(folder, commit, copy, index_file)
@@ -81,22 +82,21 @@ def check_out(
     return gaps
 
 
-def _tree_of(root: str, ref: str) -> str:
+def tree_of(root: str, ref: str) -> str:
     try:
         return _git(root, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{tree}}")
     except PodfitError:
         raise error(f"git knows no commit '{ref}'") from None
 
 
-def unchanged_generated_files(root: str, ref: str) -> Iterator[str]:
+def unchanged_generated_files(root: str, tree: str) -> Iterator[str]:
     """The files of rendered trees that are as the commit has them, by their paths under `root`."""
-    tree = _tree_of(root, ref)
     changed = set(_git(root, "diff-index", "--name-only", "-z", tree, "--").split("\0"))
     for entry in _git(root, "ls-files", "-v", "--stage", "-z").split("\0"):
         path = entry.partition("\t")[2]
         if entry.startswith(_WATCHED_FILE) and path not in changed:
             with open(os.path.join(root, path), "rb") as file:
-                first_line = file.readline(_LONGEST_STAMP).decode(errors="replace")
+                first_line = file.readline(_LONGEST_STAMP)
             if read_stamp(first_line):
                 yield path
 

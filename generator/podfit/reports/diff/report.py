@@ -1,7 +1,6 @@
 """What `podfit diff` prints: a summary by cause, and then each change."""
 
 import json
-import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -18,7 +17,6 @@ from podfit.engine.impact import (
     RESTART,
 )
 from podfit.kube.objects import ObjectId
-from podfit.reports.check import counted
 from podfit.reports.diff.causes import Cause
 from podfit.reports.diff.changes import FieldChange, ObjectChange
 from podfit.reports.formats import (
@@ -27,6 +25,8 @@ from podfit.reports.formats import (
     cells_in,
     changed_lines,
     code_span,
+    counted,
+    differing_parts,
     first_names,
     identity_record,
     json_lines,
@@ -54,8 +54,6 @@ STYLES = {
 _MOST_CAUSES = 12
 _MOST_CLUSTERS = 3
 _LONGEST_VALUE = 70
-# How much of their common start two long values keep.
-_CONTEXT = 15
 
 # The limits of the details.
 _MOST_NAMES = 10
@@ -368,19 +366,14 @@ def _impacts(tally: Tally) -> str:
 
 def _values(summary: CauseSummary) -> tuple[str | None, str | None]:
     """The old and the new value, cut so that the place where they differ still shows."""
-    old, new = changed_lines(summary.first.old, summary.first.new)
-    start = 0
-    if isinstance(old, str) and isinstance(new, str):
-        common = len(os.path.commonprefix([old, new]))  # noqa: RUF071 (these are not paths)
-        if max(len(old), len(new)) > _LONGEST_VALUE:
-            start = max(common - _CONTEXT, 0)
-    return _cut(old, start), _cut(new, start)
+    old, new = differing_parts(summary.first.old, summary.first.new, _LONGEST_VALUE)
+    return _cut(old), _cut(new)
 
 
-def _cut(value: object, start: int) -> str | None:
+def _cut(value: object) -> str | None:
     if value is None:
         return None
-    text = one_line(f"...{str(value)[start:]}" if start else value)
+    text = one_line(value)
     return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "..."
 
 

@@ -19,7 +19,6 @@ from podfit.fleet.layout import role_of
 from podfit.fleet.profiles import Fleet, Member, may_be_a_profile, searched_files
 from podfit.fleet.stamp import read_bootstrap_comments, read_custom_kind_comments, read_stamp
 from podfit.kube.objects import ObjectId, secret_data
-from podfit.parallel import rare_collections
 from podfit.profile.model import Profile
 from podfit.profile.warnings import refusing_nothing
 from podfit.programs.kustomize import is_remote
@@ -28,6 +27,7 @@ from podfit.reports.diff.commits import (
     check_out,
     located_in_commit,
     repository_root,
+    tree_of,
     unchanged_generated_files,
 )
 from podfit.sources.base import BootstrapField, BundleCache
@@ -92,7 +92,6 @@ class _Unchanged(NamedTuple):
     member: Member | None
 
 
-@rare_collections()
 def read_sides(old_path: str, new_path: str) -> tuple[Side, Side]:
     """Reads both sides. One profile against a fleet is compared with the profile of its name."""
     cache = BundleCache(keeps_layout=False)
@@ -106,7 +105,6 @@ def read_sides(old_path: str, new_path: str) -> tuple[Side, Side]:
     return old, new
 
 
-@rare_collections()
 def read_sides_since(ref: str, paths: Sequence[str]) -> tuple[Side, Side]:
     """The paths as the commit `ref` has them, and as they are now."""
     cache = BundleCache(keeps_layout=False)
@@ -169,7 +167,7 @@ def _as_unchanged(
     if os.path.realpath(file) != path or not os.path.isfile(file):
         return None
     text = read_text(file)
-    if stamp := read_stamp(text):
+    if stamp := read_stamp(text.encode()):
         is_linked = os.path.realpath(str(checkout.place_of(path))) == path
         if not (is_linked and stamp.is_intact and in_folder and role_of(stamp.path)):
             return None
@@ -213,7 +211,7 @@ def _cluster_of(file: str, in_folder: bool, fleet: Fleet) -> str:
     if not os.path.isfile(file):
         return _NO_PROFILE  # A pipe can be read only once.
     text = read_text(file)
-    if stamp := read_stamp(text):
+    if stamp := read_stamp(text.encode()):
         return _profile_folder_name(file, stamp.path) if in_folder else _NO_PROFILE
     profile = _profile_in(file, text, in_folder, fleet)
     return profile.name if profile else _NO_PROFILE
@@ -265,7 +263,7 @@ def _add_file(side: Side, members: list[Member], file: str, fleet: Fleet, in_fol
     text = read_text(file)
     documents = split(text, display_name(file))
     # Every file of a rendered tree has a stamp, which records its path in the profile's folder.
-    stamp = read_stamp(text)
+    stamp = read_stamp(text.encode())
 
     if not stamp and file != STDIN and _is_profile(documents):
         if not in_folder or may_be_a_profile(file):
@@ -342,9 +340,10 @@ def _checked_out(
             raise error(f"this is not in the repository {root}", Location(display_name(path)))
     with tempfile.TemporaryDirectory() as scratch:
         folder = os.path.join(os.path.realpath(scratch), "copy", "")
-        spared = list(unchanged_generated_files(root, ref)) if spares_trees else []
+        tree = tree_of(root, ref)
+        spared = set(unchanged_generated_files(root, tree)) if spares_trees else set()
         # A profile may name any file in the repository, so the whole commit is checked out.
-        gaps = check_out(root, ref, folder, os.path.join(scratch, "index"), spared)
+        gaps = check_out(root, tree, folder, os.path.join(scratch, "index"), spared)
         checkout = Checkout(root, ref, folder, _link_those_under(real_paths, spared, root, folder))
         for file in chain.from_iterable(map(searched_files, real_paths)) if gaps else ():
             if any(PurePath(file).is_relative_to(gap) for gap in gaps):
@@ -357,7 +356,7 @@ def _checked_out(
             raise PodfitError(*located.problems, *gaps.values()) from None
 
 
-def _link_those_under(paths: list[str], files: list[str], root: str, folder: str) -> list[str]:
+def _link_those_under(paths: list[str], files: set[str], root: str, folder: str) -> list[str]:
     """Returns the other files."""
     prefixes = tuple(os.path.join(path, "") for path in paths)
     others = []

@@ -18,8 +18,8 @@ from podfit.kube.objects import ObjectId
 from podfit.profile.admission import SYSTEM_NAMESPACE
 from podfit.profile.match import MatchTarget
 from podfit.profile.model import Profile
-from podfit.reports.check import CheckReport, Finding, Scope, counted, creator_of, finding_for
-from podfit.reports.formats import first_names
+from podfit.reports.check import CheckReport, Finding, Scope, creator_of, finding_for
+from podfit.reports.formats import counted, first_names
 from podfit.reports.live.admission import (
     Coverage,
     InstalledAdmission,

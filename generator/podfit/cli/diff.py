@@ -1,0 +1,40 @@
+"""`podfit diff`: what changes between two sides, and what applying that will do."""
+
+import sys
+
+import click
+
+from podfit.cli import console, options
+from podfit.parallel import collect_rarely
+from podfit.reports.diff.changes import diff_sides
+from podfit.reports.diff.report import FORMATS
+from podfit.reports.diff.sides import read_sides, read_sides_since
+
+
+@click.command("diff")
+@click.argument("paths", nargs=-1, required=True, type=options.PATH, metavar="OLD NEW")
+@click.option(
+    "--git", "ref", metavar="REF", help="Take OLD from this commit; every argument is then a NEW."
+)
+@options.output(FORMATS)
+@options.offline
+@options.no_cache
+def diff_command(paths: tuple[str, ...], ref: str | None, output: str) -> None:
+    """Show what changes, and what that will do.
+
+    Each side is a profile, a manifest file, or a folder of either.
+    """
+    options.refuse_shared_stdin(*paths)
+    collect_rarely()
+    if ref is not None:
+        old, new = read_sides_since(ref, paths)
+    elif len(paths) == 2:
+        old, new = read_sides(paths[0], paths[1])
+    else:
+        raise click.UsageError(
+            "expected OLD and NEW, such as a rendered tree and its profiles, or --git REF"
+        )
+    changes = diff_sides(old, new)
+    console.write_lines(FORMATS[output](changes))
+    if changes:
+        sys.exit(console.FINDING)

@@ -1,1 +1,0 @@
-from support.tools import podfit as podfit
