@@ -142,6 +142,14 @@ def _no_test_uses_the_developers_cache(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _no_test_reads_the_developers_folder_of_cas():
+    """No server on loopback needs them, and each registry client would take 0.2 s to load them."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("SSL_CERT_DIR", raising=False)
+        yield
+
+
 @pytest.fixture(scope="session")
 def _control_plane(tmp_path_factory):
     with control_plane(tmp_path_factory.mktemp("cluster")) as running:

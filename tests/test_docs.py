@@ -174,6 +174,7 @@ OFFLINE_PAGES = [path for path in RUNNABLE_PAGES if path not in CLUSTER_PAGES]
 
 
 @pytest.mark.parametrize("path", OFFLINE_PAGES, ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_the_commands_of_a_page_run(path, tmp_path):
     run_page(path, tmp_path)
 

@@ -29,6 +29,7 @@ def run_pytest(tmp_path):
     return run_it
 
 
+@pytest.mark.slow
 def test_a_wrong_case_shows_a_diff_and_can_be_updated(run_pytest, write):
     head = f"# Shows A.\n# --- profile ---\nenv: {{A: b}}\n# --- input ---\n{POD}"
     path = write("tests/cases/env/a.yaml", f"{head}# --- output ---\nunchanged\n")
@@ -55,6 +56,7 @@ def test_a_malformed_case_names_its_fault(write, text, cause):
         load_case(write("case.yaml", text))
 
 
+@pytest.mark.slow
 def test_ci_allows_a_skip_only_for_outside_data_and_no_warning(run_pytest, write, tmp_path):
     write(
         "tests/test_a.py",
@@ -73,6 +75,7 @@ def test_ci_allows_a_skip_only_for_outside_data_and_no_warning(run_pytest, write
     assert f"tests/test_b.py: 1 skipped without {tmp_path / 'operators'}" in report
 
 
+@pytest.mark.slow
 def test_children_can_be_interrupted_though_pytest_is_a_background_job(run_pytest, write):
     write(
         "tests/test_a.py",

@@ -11,9 +11,11 @@ from support.manifests import PROXY_URL, env_of, named, objects, template_of
 from support.pages import run_page
 from support.tools import ROOT, run, tool
 
-# Unlike other programs in the tests, pip may need the developer's proxy.
+# Unlike other programs in the tests, pip may need the developer's proxy and CAs.
 PIP_SETTINGS = {
-    name: value for name, value in os.environ.items() if name.upper().endswith("_PROXY")
+    name: value
+    for name, value in os.environ.items()
+    if name.upper().endswith(("_PROXY", "SSL_CERT_DIR"))
 }
 NO_CHECKOUT = {"PYTHONPATH": ""}
 KAFKA_CONNECT = """
@@ -32,6 +34,7 @@ def environment(tmp_path_factory):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.slow
 def test_podfit_installs_and_runs_the_tutorial(source, environment, tmp_path):
     def pip(*arguments):
         command = [sys.executable, "-m", "pip", "--python", environment / "bin" / "python"]

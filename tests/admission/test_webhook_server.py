@@ -133,6 +133,7 @@ def test_fifty_clients_each_get_their_own_answer(server):
         list(pool.map(ask_six_times, range(0, 300, 6)))
 
 
+@pytest.mark.slow
 def test_the_profile_and_the_certificate_are_reloaded(server, write, tmp_path):
     pod = workload(kind="Pod")
     write("profile.yaml", "env: {NEW: value}")
@@ -149,6 +150,7 @@ def test_the_profile_and_the_certificate_are_reloaded(server, write, tmp_path):
         server("/healthz", ca=old)
 
 
+@pytest.mark.slow
 def test_an_emptied_file_is_not_taken_and_a_late_parent_is(server, write, tmp_path):
     pod = workload(kind="Pod")
 

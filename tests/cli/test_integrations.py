@@ -41,6 +41,7 @@ def test_the_sync_paths_exist_and_build_as_flux_builds_them(tmp_path):
         assert objects(run(tool("kustomize"), "build", folder).stdout)
 
 
+@pytest.mark.slow
 def test_the_hooks_and_the_workflow_pass_then_catch_a_stale_tree(repository):
     hooks = [
         hook["entry"]
@@ -68,6 +69,7 @@ def test_the_hooks_and_the_workflow_pass_then_catch_a_stale_tree(repository):
     assert "restart (" in (repository / "summary").read_text()
 
 
+@pytest.mark.slow
 def test_pre_commit_checks_a_commit_that_only_deletes(repository, tmp_path_factory):
     config = ROOT / "integrations" / "pre-commit" / "pre-commit-config.yaml"
     shutil.copy(config, repository / ".pre-commit-config.yaml")

@@ -51,6 +51,7 @@ def test_nesting_up_to_the_limit_works():
     assert "HTTP_PROXY" in fit(PROXY, deep).text
 
 
+@pytest.mark.slow
 def test_input_size(write):
     refused("post-render", "-p", write("p.yaml", PROXY), "/dev/zero")
     refused("validate", "/dev/zero")
@@ -69,6 +70,7 @@ def test_input_size(write):
     )
 
 
+@pytest.mark.slow
 def test_a_document_of_too_many_scalars(write):
     manifest = POD + "a: [" + "a," * limits.DOCUMENT_SCALARS + "]"
     refused("post-render", "-p", write("p.yaml", PROXY), stdin=manifest)
@@ -96,6 +98,7 @@ def test_extends_depth(write):
         "{% include 'agent/main.yaml.j2' %}",
     ],
 )
+@pytest.mark.slow
 def test_template_output(template, write):
     write("mine/bundle.yaml", "{description: d, namespace: ns, roles: {agent: {version: 1}}}")
     write("mine/agent/main.yaml.j2", template)
@@ -113,6 +116,7 @@ def test_template_output(template, write):
     ],
     ids=lambda text: text[:9],
 )
+@pytest.mark.slow
 def test_long_strings_take_no_long_time(text, write):
     profile = write("p.yaml", "registry: {mirrors: {'*': m.example}}")
     app = stream(workload({"image": text[:600], "env": [{"name": "IMAGE", "value": text}]}))

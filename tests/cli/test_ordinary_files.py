@@ -189,6 +189,7 @@ def test_strict_writes_nothing_and_the_log_has_the_warning(write, tmp_path):
     assert done.stdout == "" and (tmp_path / "log").read_text() == done.stderr != ""
 
 
+@pytest.mark.slow
 def test_a_long_stream_shared_among_processes_gives_the_same_bytes(write):
     text = stream(*(workload(name=f"app-{n}") for n in range(400)))
     assert (

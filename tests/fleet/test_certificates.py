@@ -166,6 +166,7 @@ def serving(certificate, key):
             yield f"https://127.0.0.1:{server.server_port}/"
 
 
+@pytest.mark.slow
 def test_java_trusts_the_store(profile_with, pems, issued, write):
     programs = Path(tool("javac")).resolve().parent
     first, second, _ = pems

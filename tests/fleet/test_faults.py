@@ -67,6 +67,7 @@ def assert_whole_and_then_complete(fleet):
 
 
 @pytest.mark.parametrize("moment", ["staging", "landing"])
+@pytest.mark.slow
 def test_a_kill(fleet, moment):
     out = fleet[3]
     first = out / "c0" / "agent" / "cloudcasa.yaml"
@@ -83,6 +84,7 @@ def test_a_kill(fleet, moment):
     assert_whole_and_then_complete(fleet)
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_quietly_and_leaves_nothing(fleet):
     with start(*fleet) as process:
         while process.poll() is None and not (fleet[3] / ".podfit-staging" / "3").exists():
@@ -109,11 +111,13 @@ def with_no_room(*arguments, **variables):
     return done.stderr
 
 
+@pytest.mark.slow
 def test_a_full_disk(fleet):
     with_no_room(*fleet)
     assert_whole_and_then_complete(fleet)
 
 
+@pytest.mark.slow
 def test_two_runs_at_once(fleet):
     runs = [start(*fleet) for _ in range(2)]
     written = [int(re.search(rb"wrote (\d+)", process.communicate()[1])[1]) for process in runs]

@@ -136,6 +136,7 @@ def test_a_change_that_replaces_machines_must_be_allowed(write, tmp_path):
     generate("--allow", "replace-machines", versions__agent="1.1.0")
 
 
+@pytest.mark.slow
 def test_shards_jobs_folder_and_hash_seed_do_not_change_the_output(tmp_path):
     podfit_process(
         "generate", "profiles", "--out", tmp_path / "whole", cwd=ROOT, env={"PYTHONHASHSEED": 1}
@@ -183,6 +184,7 @@ def test_each_chart_lints_and_gives_what_generate_gives(write, tmp_path, bundle,
             assert sorted(map(as_json, templated)) == sorted(map(as_json, expected)) != []
 
 
+@pytest.mark.slow
 def test_a_profile_renders_the_same_alone_as_in_a_fleet(write, tmp_path):
     """Neighbours differ in one input each, so anything that one leaks to the next would show."""
     write("mine/bundle.yaml", "{description: d, namespace: ns, roles: {agent: {version: 1}}}")

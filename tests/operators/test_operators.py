@@ -254,6 +254,7 @@ def _whole_paths(place, base):
     return [base + place if place.startswith(".") else place]
 
 
+@pytest.mark.slow
 def test_drafts_are_valid_and_find_most_labelled_places():
     drafted = {}
     for file in outside_data("operators").glob("*/crd.yaml"):

@@ -37,6 +37,7 @@ def test_a_shipped_schema_needs_no_slow_validator_for_valid_input(path):
     assert QuickValidator(schema).accepts({})
 
 
+@pytest.mark.slow
 def test_the_quick_validator_and_the_explaining_one_agree_on_profiles():
     definition, random = shipped_schema("profile").definition, Random(0)
     quick = QuickValidator(definition)

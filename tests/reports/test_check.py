@@ -41,6 +41,7 @@ for setting, plain in PLAIN_SETTINGS.items():
     FIELDS.setdefault(setting.keys[0], []).append(plain.path[0])
 
 
+@pytest.mark.slow
 @given(st.integers(0, 10**6), styles)
 def test_post_render_touches_only_what_is_named_and_then_passes_check(seed, style):
     source, pod = random_profile(Random(seed)), random_pod(Random(seed))

@@ -63,6 +63,7 @@ def answering(word):
 
 
 @pytest.mark.parametrize("client", CLIENTS)
+@pytest.mark.slow
 def test_only_outside_names_go_through_the_proxy(client, write):
     # In a mount namespace of the client's own, every name is loopback and no resolver is asked.
     hosts = write(
@@ -108,6 +109,7 @@ public class Ask {
 """
 
 
+@pytest.mark.slow
 def test_java_goes_direct_to_the_same_hosts(write):
     """Java's ProxySelector only compares text, so no connection is made."""
     java = shutil.which("java")
