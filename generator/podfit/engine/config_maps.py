@@ -1,6 +1,5 @@
 """The ConfigMaps that `trust.file` asks for. Every route makes them with `config_maps`."""
 
-import base64
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -39,14 +38,15 @@ class TrustFile(NamedTuple):
         """The paths as the profile has them, such as `corp.pem + public.pem`."""
         return " + ".join(item.value for item in self.setting.items())
 
-    def content(self) -> bytes:
+    def content(self) -> str:
+        """The key's value, which for Java's store is in base64. All namespaces share one text."""
         if self.trust.config_map:
             pem = read_certificates(self.setting, for_java=self.is_java_store)
         elif self.key == WGETRC:
-            return f"ca_certificate = {FOLDER}/{self.trust.key}\n".encode()
+            return f"ca_certificate = {FOLDER}/{self.trust.key}\n"
         else:
             pem = bundle_of(self.trust)
-        return java_store(pem.certificates) if self.is_java_store else pem.text.encode()
+        return java_store(pem.certificates) if self.is_java_store else pem.text
 
 
 def trust_files(trust: Trust | None, namespace: str | None, name: str = "") -> list[TrustFile]:
@@ -89,12 +89,10 @@ def _config_map(identity: ObjectId, files: Iterable[TrustFile]) -> JsonObject:
     size = 0
     for file in files:
         content = file.content()
-        size += len(content)
+        size += len(content.rstrip("=")) * 3 // 4 if file.is_java_store else len(content.encode())
         if size > limits.MIB:
             message = f"with trust.file {file.names}, {identity} would pass its limit of 1 MiB"
             raise error(message, file.setting.at, "leave out the certificates that no pod needs")
-        if file.is_java_store:
-            config_map.setdefault("binaryData", {})[file.key] = base64.b64encode(content).decode()
-        else:
-            config_map.setdefault("data", {})[file.key] = content.decode()
+        field = "binaryData" if file.is_java_store else "data"
+        config_map.setdefault(field, {})[file.key] = content
     return config_map

@@ -26,12 +26,13 @@ _OF_SCHEMA = set(
 # The keys under which a schema has others, beside `properties`.
 _OF_ONE_SCHEMA = {"items", "additionalProperties", "not"}
 _OF_CHOICES = {"allOf", "anyOf", "oneOf"}
+_MOST_KEPT_SPECS = 256
 
 
 def drift_edits(obj: JsonObject, crd: JsonObject | None) -> Iterator[Edit]:
     """`crd` defines the object's kind, if the tree has that."""
     if is_crd(*group_kind(obj)):
-        yield from _crd_edits(obj)
+        yield from _edits_of_crd(obj.get("spec"))
     elif group_kind(obj) == ("apiregistration.k8s.io", "APIService"):
         yield from _without_empty(obj.get("spec"), ("spec",), _OF_API_SERVICE)
     elif group_kind(obj) == ("apps", "StatefulSet"):
@@ -49,10 +50,22 @@ def _without_empty(mapping: Any, path: FieldPath, keys: set[str]) -> Iterator[Ed
             yield (*path, key), REMOVE
 
 
-def _crd_edits(crd: JsonObject) -> Iterator[Edit]:
-    yield from _without_empty(crd.get("spec"), ("spec",), _OF_CRD)
-    yield from _without_empty(get(crd, "spec", "names"), ("spec", "names"), _OF_NAMES)
-    for index, version in enumerate(list_at(crd, "spec", "versions")):
+# The clusters of a fleet share each large spec. An entry holds its spec, so no other gets its id.
+_edits_by_spec: dict[int, tuple[Any, list[Edit]]] = {}
+
+
+def _edits_of_crd(spec: Any) -> list[Edit]:
+    if id(spec) not in _edits_by_spec:
+        if len(_edits_by_spec) == _MOST_KEPT_SPECS:
+            _edits_by_spec.clear()
+        _edits_by_spec[id(spec)] = spec, list(_spec_edits(spec))
+    return _edits_by_spec[id(spec)][1]
+
+
+def _spec_edits(spec: Any) -> Iterator[Edit]:
+    yield from _without_empty(spec, ("spec",), _OF_CRD)
+    yield from _without_empty(get(spec, "names"), ("spec", "names"), _OF_NAMES)
+    for index, version in enumerate(list_at(spec, "versions")):
         path = ("spec", "versions", index)
         yield from _without_empty(version, path, _OF_VERSION)
         for place, column in enumerate(list_at(version, "additionalPrinterColumns")):

@@ -12,6 +12,7 @@ from podfit.reports.check import CheckReport, Scope, UnjudgedKind, unjudged_kind
 from podfit.reports.formats import first_names
 from podfit.reports.inputs import input_from_bundles
 from podfit.settings.gaps import State
+from podfit.sources.base import BundleCache
 
 _MOST_NAMES = 3
 
@@ -32,7 +33,7 @@ def check_bundles(files: list[str]) -> CheckReport:
 
     The report's notices are those that their own profiles show.
     """
-    fleet = Fleet()
+    fleet = Fleet(cache=BundleCache(keeps_layout=False))
     checked = fleet.each(files, lambda _, profile: _check(fleet, profile))
     settings = list(dict.fromkeys(setting for each in checked for setting in each.settings))
     statuses = _shared_statuses(checked, settings)

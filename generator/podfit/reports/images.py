@@ -120,7 +120,7 @@ def survey_images(
     """
     if STDIN in files and len(profiles) > 1:
         raise error("several profiles cannot share stdin", hint="save it, and name the file")
-    cache = BundleCache()
+    cache = BundleCache(keeps_layout=False)
     problems = Problems()
     listed = []
     for profile in profiles:

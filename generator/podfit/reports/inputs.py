@@ -42,7 +42,7 @@ def read_input(profile: Profile, files: Sequence[str], namespace: str | None) ->
     """Reads the files. With none, it reads the profile's bundles, or stdin if it has none."""
     if files or not profile.bundles:
         return input_from_files(profile, files, namespace)
-    return input_from_bundles(profile, BundleCache())
+    return input_from_bundles(profile, BundleCache(keeps_layout=False))
 
 
 def input_from_bundles(profile: Profile, cache: BundleCache) -> ReportInput:

@@ -131,8 +131,8 @@ def _comments(between: str) -> str:
 
 # A fleet renders the same store for each namespace of each cluster.
 @lru_cache(maxsize=16)
-def java_store(certificates: tuple[bytes, ...]) -> bytes:
-    """A store that trusts each of these DER certificates.
+def java_store(certificates: tuple[bytes, ...]) -> str:
+    """A store that trusts each of these DER certificates, in base64.
 
     It holds nothing secret, so it has neither encryption nor a MAC. Java then needs no password,
     and with no salt the same certificates always give the same bytes.
@@ -151,7 +151,7 @@ def java_store(certificates: tuple[bytes, ...]) -> bytes:
         )
         bags.append(_sequence(certificate_bag, _explicit(_wrapped(x509, der)), attributes))
     safe = _sequence(_wrapped(data, _sequence(*bags)))
-    return _sequence(core.Integer(3).dump(), _wrapped(data, safe))
+    return base64.b64encode(_sequence(core.Integer(3).dump(), _wrapped(data, safe))).decode()
 
 
 # The library's classes for PKCS #12 take a quarter of a second for the public roots.

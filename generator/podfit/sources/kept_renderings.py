@@ -1,6 +1,7 @@
 """Keeps what Helm printed for a release between runs, unless that would give a secret away."""
 
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from podfit.cache.store import Store
 from podfit.diagnostics import Location
@@ -27,13 +28,27 @@ def kept_output(store: Store, key: object, at: Location) -> HelmOutput | None:
     entry = store.get(key)
     if entry is None:
         return None
-    texts = []
+    documents = []
     for piece in entry["documents"]:
-        document = store.get(piece["key"]) if type(piece) is dict else piece
-        if document is None:
+        if type(piece) is list:
+            documents += parse_output_texts([(piece[0], piece[1])], at)
+        elif crd := _kept_crd(store, tuple(piece["key"]), at):
+            documents.append(crd)
+        else:
             return None
-        texts.append(document)
-    return HelmOutput([parse_output_texts(texts, at)], entry["version"], entry["warnings"], [])
+    return HelmOutput([documents], entry["version"], entry["warnings"], [])
+
+
+# The clusters of a fleet have the same CRDs, so one is read only if no rendering holds it yet.
+_crds_by_key: WeakValueDictionary[tuple[str, ...], InputDocument] = WeakValueDictionary()
+
+
+def _kept_crd(store: Store, key: tuple[str, ...], at: Location) -> InputDocument | None:
+    crd = _crds_by_key.get(key)
+    if crd is None and (entry := store.get(key)):
+        [crd] = parse_output_texts([entry], at)
+        _crds_by_key[key] = crd
+    return crd
 
 
 def keep_output(
