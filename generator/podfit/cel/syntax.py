@@ -173,7 +173,8 @@ class Field(NamedTuple):
     new_value: str
 
 
-def _pointer(path: Sequence[str]) -> str:
+@lru_cache(maxsize=1024)
+def _pointer(path: tuple[str, ...]) -> str:
     """The path as a quoted JSON pointer, to be added to a target's `c.at`."""
     return literal(json_pointer(path))
 

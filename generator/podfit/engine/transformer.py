@@ -71,7 +71,7 @@ class Transformer:
         self.targets: list[MatchTarget] = []
         self.namespace = namespace
         self._applied_before = applied_before
-        self._rules = list(rules_for(profile.used))
+        self._rules = rules_for(profile.used)
 
     def apply(self, obj: JsonObject, static: bool = False, patched: bool = True) -> ObjectResult:
         """Raises FieldTypeError for a malformed built-in object.

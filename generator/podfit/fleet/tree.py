@@ -60,7 +60,8 @@ def write_tree(
 def _plan_and_stage(fleet: Fleet, options: TreeOptions, number: int, profile: Profile) -> Plan:
     """One profile's way to the staging folder."""
     store = fleet.records.store if fleet.records else None
-    record = fleet.record_of(profile)
+    has_folder = os.path.isdir(os.path.join(options.out, profile.name))
+    record = fleet.record_of(profile) if has_folder else None
     if store and record and (plan := kept_plan(store, record, options, profile)):
         return plan
 

@@ -88,11 +88,11 @@ class Inventory:
     @classmethod
     def of(cls, objects: Iterable[JsonObject] = (), namespace: str | None = None) -> "Inventory":
         """An inventory of objects that are already parsed."""
-        held = list(objects)
+        held = [(group_kind(obj), obj) for obj in objects]
 
         def objects_of(is_wanted: KindTest) -> Iterator[JsonObject]:
-            for obj in held:
-                if is_wanted(*group_kind(obj)):
+            for kind, obj in held:
+                if is_wanted(*kind):
                     yield obj
 
         def outlines_of(is_wanted: KindTest, _text: str) -> list[Outline]:

@@ -1,7 +1,7 @@
 """The order in which the pod rules run."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 from podfit.profile.catalog import PLAIN_SETTINGS
 from podfit.settings.base import Rule
@@ -9,7 +9,12 @@ from podfit.settings.registry import apply_images, apply_pull_secrets
 from podfit.settings.variables import note_repeated_variables
 
 
-def rules_for(used: frozenset[tuple[str, ...]]) -> Iterator[Rule]:
+@lru_cache(maxsize=16)
+def rules_for(used: frozenset[tuple[str, ...]]) -> tuple[Rule, ...]:
+    return tuple(_rules_in_order(used))
+
+
+def _rules_in_order(used: frozenset[tuple[str, ...]]) -> Iterator[Rule]:
     """The rules that a profile with these keys needs. Each one sees the edits of those before it.
 
     A rule's module is imported only if the profile needs it, which keeps the start fast.

@@ -113,7 +113,7 @@ def _apply_to_container(pod: Pod, container: Container, proxy: Proxy) -> Iterato
 
     urls = _url_variables(pod, container, proxy)
     wanted = urls + copies + _no_proxy_variables(pod, container, proxy, bypass)
-    for outcome in _java_variable(pod, container, proxy, bypass, services):
+    for outcome in _java_variable(pod, container, proxy, bypass, standard, services):
         if isinstance(outcome, Variable):
             wanted.append(outcome)
         else:
@@ -295,7 +295,12 @@ def _too_many_services(pod: Pod, proxy: Proxy) -> Gap:
 
 
 def _java_variable(
-    pod: Pod, container: Container, proxy: Proxy, bypass: list[str], services: list[str]
+    pod: Pod,
+    container: Container,
+    proxy: Proxy,
+    bypass: list[str],
+    standard: list[str],
+    services: list[str],
 ) -> Iterator[Variable | Gap]:
     """The variable with Java's properties, if it can be set, and the warnings about it."""
     if not proxy.java:
@@ -314,7 +319,6 @@ def _java_variable(
         )
         return
 
-    standard = standard_no_proxy(proxy, pod.context.profile.cluster)
     if pod.context.at_admission and set(java.java_bypass(standard)) <= set(
         java.own_hosts(own.text)
     ):

@@ -224,21 +224,21 @@ def probe_operations(program: Program) -> Iterator[str]:
     def operations(settings: Settings, containers: str) -> str:
         if not settings.proxy or "HTTP_PROXY" not in settings.proxy.urls:
             return ""
-        standard = standard_no_proxy(settings.proxy, program.profile.cluster)
-        fields = [Field(path, _direct_command(path, standard)) for path in probes.COMMAND_PATHS]
+        direct = probes.direct_pattern(standard_no_proxy(settings.proxy, program.profile.cluster))
+        fields = [Field(path, _direct_command(path, direct)) for path in probes.COMMAND_PATHS]
         return set_fields(f"{containers}.filter(c, {runs_a_program})", fields)
 
     yield from program.cases(("proxy",), operations)
 
 
-def _direct_command(path: tuple[str, ...], standard: list[str]) -> str:
+def _direct_command(path: tuple[str, ...], direct_pattern: str) -> str:
     """A list of the command with `-Y off`, or an empty list if it is to stay."""
     is_wanted = all_of(
         'text.contains("wget")',
         f"text.matches({literal(probes.WGET_CALL)})",
         f"!text.matches({literal(probes.AVOIDS_THE_PROXY)})",
         f"text.findAll({literal(probes.URL_WITH_A_DOMAIN)})"
-        f".all(u, u.matches({literal(probes.direct_pattern(standard))}))",
+        f".all(u, u.matches({literal(direct_pattern)}))",
     )
     # CEL cannot replace by a pattern, so the text is cut into the calls and single characters.
     pieces = f"text.findAll({literal(probes.WGET_CALL + '|(?s:.)')})"

@@ -90,6 +90,10 @@ def _texts_with(objects: list[JsonObject], names: set[str]) -> list[tuple[int, F
     for index, obj in enumerate(objects if names else ()):
         if is_crd(*group_kind(obj)):
             continue
+        # Few objects have such a text, and one search of the whole is quicker than a walk.
+        whole = str(obj)
+        if not any(name in whole for name in names):
+            continue
         for path, value in walk(obj):
             if type(value) is str and path[0] != "metadata" and any(n in value for n in names):
                 texts.append((index, path, value))
