@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import yaml
 
+import peers
 from measure import Contender, Result, empty, race, write
 from podfit.yamlio.write import dump
 from support.tools import BIN, corpus_file, tool
@@ -19,7 +20,6 @@ from support.tools import BIN, corpus_file, tool
 # The first is 1 MB, nearly all of it CRDs.
 _CHARTS = ("cert-manager", "ingress-nginx", "csi-driver-smb")
 _KUBE_VERSIONS = ("1.33.0", "1.34.0")
-_PROCESSES = 2
 # This line goes into each Deployment, so that the output shows what Helm was told.
 _VERSION_COMMENT = "# Kubernetes {{ .Capabilities.KubeVersion.Version }}, {{ .Values.stage }}\n"
 
@@ -39,9 +39,7 @@ def charts(folder: Path, count: int = 100) -> list[Result]:
         _write_chart(folder / "charts" / chart, corpus_file(f"{chart}.yaml").read_text())
     write(folder / "values.yaml", dump({"stage": "production"}))
     _write_profiles(folder / "profiles", clusters)
-    return race(
-        folder, 3, _podfit(folder, clusters), _helm(folder, clusters), _helmfile(folder, clusters)
-    )
+    return race(folder, 3, _podfit(folder, clusters), *_peers(folder, clusters))
 
 
 def _write_chart(chart: Path, stream: str) -> None:
@@ -83,59 +81,17 @@ def _podfit(folder: Path, clusters: list[Cluster]) -> Contender:
     )
 
 
-def _helm(folder: Path, clusters: list[Cluster]) -> Contender:
-    """Helm alone applies no profile, so it does less than the others."""
-    out = folder / "helm-out"
-    releases = []
-    for cluster in clusters:
-        releases += [f"{cluster.name} {chart} {cluster.kube_version}\n" for chart in _CHARTS]
-    write(folder / "releases", "".join(releases))
-    # In the script, $0 is Helm, and the rest is one line of that file.
-    script = (
-        'exec "$0" template $2 charts/$2 --namespace $2 --kube-version $3 --include-crds '
-        f"--values values.yaml > {out.name}/$1/$2.yaml"
-    )
-    for_each_release = ["xargs", "-a", "releases", "-n3", f"-P{_PROCESSES}"]
-    return Contender(
-        "helm template",
-        [*for_each_release, "sh", "-c", script, tool("helm3")],
-        did_the_work=lambda _: _is_complete(out, clusters, with_profile=False),
-        prepare=partial(empty, out, [cluster.name for cluster in clusters]),
-    )
-
-
-def _helmfile(folder: Path, clusters: list[Cluster]) -> Contender:
-    """One helmfile for each cluster, whose releases go through `podfit post-render`."""
-    out = folder / "helmfile-out"
-    for cluster in clusters:
-        profile = folder / "profiles" / f"{cluster.name}.yaml"
-        releases = []
-        for chart in _CHARTS:
-            release = {
-                "name": chart,
-                "namespace": chart,
-                "chart": f"../charts/{chart}",
-                "values": ["../values.yaml"],
-                "postRenderer": str(BIN / "podfit-post-render"),
-                "postRendererArgs": [f"--profile={profile}", f"--namespace={chart}"],
-            }
-            releases.append(release)
-        helmfile = {"kubeVersion": cluster.kube_version, "releases": releases}
-        write(folder / "helmfiles" / f"{cluster.name}.yaml", dump(helmfile))
-    write(folder / "clusters", "".join(f"{cluster.name}\n" for cluster in clusters))
-    # In the script, $0 is helmfile, $1 is Helm and $2 is a cluster's name.
-    script = (
-        'exec "$0" -b "$1" -f helmfiles/$2.yaml template --skip-deps --include-crds '
-        f"--concurrency 1 > {out.name}/$2/all.yaml"
-    )
-    for_each_cluster = ["xargs", "-a", "clusters", "-n1", f"-P{_PROCESSES}"]
-    return Contender(
-        "helmfile, post-rendered",
-        [*for_each_cluster, "sh", "-c", script, tool("helmfile"), tool("helm3")],
-        did_the_work=lambda _: _is_complete(out, clusters, with_profile=True),
-        prepare=partial(empty, out, [cluster.name for cluster in clusters]),
-        once=True,
-    )
+def _peers(folder: Path, clusters: list[Cluster]) -> list[Contender]:
+    values = folder / "values.yaml"
+    releases = [peers.Release(chart, folder / "charts" / chart, values) for chart in _CHARTS]
+    fleet = []
+    for name, _, kube_version in clusters:
+        profile = folder / "profiles" / f"{name}.yaml"
+        fleet.append(peers.Cluster(name, kube_version, releases, profile=profile))
+    return [
+        peers.helm(folder, fleet, lambda out: _is_complete(out, clusters, with_profile=False)),
+        peers.helmfile(folder, fleet, lambda out: _is_complete(out, clusters, with_profile=True)),
+    ]
 
 
 def _is_complete(out: Path, clusters: list[Cluster], with_profile: bool) -> bool:

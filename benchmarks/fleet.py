@@ -3,7 +3,6 @@
 Each cluster has its own ID, proxy and pod range, and admission is on.
 """
 
-import tempfile
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +11,7 @@ import jsonpatch
 import yaml
 
 import podfit
-from measure import Contender, Result, race
+from measure import Contender, Result, empty, race, write
 from podfit.yamlio.write import dump
 from support.tools import BIN, corpus_file, tool
 
@@ -33,7 +32,7 @@ def fleet(folder: Path, count: int) -> list[Result]:
     profiles = _write_profiles(folder, clusters)
     _write_overlays(folder, profiles, clusters)
     return race(
-        folder, 5, _podfit("podfit", profiles, clusters), _kustomize(folder, profiles, clusters)
+        folder, 3, _podfit("podfit", profiles, clusters), _kustomize(folder, profiles, clusters)
     )
 
 
@@ -58,9 +57,9 @@ def _cluster(number: int) -> Cluster:
 
 def _write_profiles(folder: Path, clusters: list[Cluster]) -> Path:
     profiles = folder / "profiles"
-    _write(profiles / "_base.yaml", corpus_file("../profiles/corporate.yaml").read_text())
+    write(profiles / "_base.yaml", corpus_file("../profiles/corporate.yaml").read_text())
     for cluster in clusters:
-        _write(profiles / f"{cluster.name}.yaml", _profile(cluster))
+        write(profiles / f"{cluster.name}.yaml", _profile(cluster))
     return profiles
 
 
@@ -81,10 +80,10 @@ def _write_overlays(folder: Path, profiles: Path, clusters: list[Cluster]) -> No
     that differ. A strategic merge patch would make it load its OpenAPI schema for each cluster.
     """
     # podfit skips a file that starts with `_` when it reads the folder.
-    _write(profiles / "_sample.yaml", _profile(_cluster(0)))
+    write(profiles / "_sample.yaml", _profile(_cluster(0)))
     base_text = _generated(profiles / "_sample.yaml")
-    _write(folder / "base" / "objects.yaml", base_text)
-    _write(folder / "base" / "kustomization.yaml", dump({"resources": ["objects.yaml"]}))
+    write(folder / "base" / "objects.yaml", base_text)
+    write(folder / "base" / "kustomization.yaml", dump({"resources": ["objects.yaml"]}))
     base = _objects(base_text)
     for cluster in clusters:
         wanted = _objects(_generated(profiles / f"{cluster.name}.yaml"))
@@ -94,7 +93,7 @@ def _write_overlays(folder: Path, profiles: Path, clusters: list[Cluster]) -> No
             if operations:
                 patches.append({"target": {"kind": kind, "name": name}, "patch": dump(operations)})
         overlay = {"resources": ["../../base"], "patches": patches}
-        _write(folder / "overlays" / cluster.name / "kustomization.yaml", dump(overlay))
+        write(folder / "overlays" / cluster.name / "kustomization.yaml", dump(overlay))
 
 
 def _podfit(name: str, profiles: Path, clusters: list[Cluster]) -> Contender:
@@ -109,7 +108,7 @@ def _podfit(name: str, profiles: Path, clusters: list[Cluster]) -> Contender:
         name,
         command,
         did_the_work=lambda _stdout: _is_complete(output_of, profiles, clusters),
-        prepare=partial(_empty, out),
+        prepare=partial(empty, out),
     )
 
 
@@ -119,7 +118,7 @@ def _kustomize(folder: Path, profiles: Path, clusters: list[Cluster]) -> Contend
     def output_of(cluster: Cluster) -> str:
         return (out / f"{cluster.name}.yaml").read_text()
 
-    _write(folder / "clusters", "".join(f"{cluster.name}\n" for cluster in clusters))
+    write(folder / "clusters", "".join(f"{cluster.name}\n" for cluster in clusters))
     # In the script, $0 is kustomize and $1 is a cluster's name.
     script = f'exec "$0" build overlays/$1 > {out.name}/$1.yaml'
     for_each_cluster = ["xargs", "-a", "clusters", "-n1", f"-P{_PROCESSES}"]
@@ -127,7 +126,7 @@ def _kustomize(folder: Path, profiles: Path, clusters: list[Cluster]) -> Contend
         "kustomize",
         [*for_each_cluster, "sh", "-c", script, tool("kustomize")],
         did_the_work=lambda _stdout: _is_complete(output_of, profiles, clusters),
-        prepare=partial(_empty, out),
+        prepare=partial(empty, out),
     )
 
 
@@ -158,15 +157,3 @@ def _objects(text: str) -> dict[tuple[str, str], dict]:
         if obj:
             objects[obj["kind"], obj["metadata"]["name"]] = obj
     return objects
-
-
-def _empty(out: Path) -> None:
-    # Deleting thousands of files just before a run would slow the file system during it.
-    if out.exists():
-        out.rename(tempfile.mkdtemp(dir=out.parent))
-    out.mkdir()
-
-
-def _write(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text)

@@ -12,11 +12,11 @@ from pathlib import Path
 
 import certifi
 
+import peers
 from measure import Contender, Result, empty, race, write
 from podfit.yamlio.write import dump
 from support.tools import BIN, corpus_file, environment, outside_data, tool
 
-_PROCESSES = 2
 _KUBE_VERSION = "1.34.0"
 # Each of these renders a ServiceMonitor only if Helm is told of the API.
 _MONITORING_APIS = ("monitoring.coreos.com/v1", "monitoring.coreos.com/v1/ServiceMonitor")
@@ -48,7 +48,7 @@ def pull_request(folder: Path, count: int, with_peers: bool = True) -> list[Resu
     write_fleet(folder / "fleet", clusters)
     contenders = _podfit(folder, clusters)
     if with_peers:
-        contenders += [_helmfile(folder, clusters), _helm(folder, clusters)]
+        contenders += _peers(folder, clusters)
     return race(folder, 3 if with_peers else 1, *contenders)
 
 
@@ -139,68 +139,18 @@ def _podfit(folder: Path, clusters: list[str]) -> list[Contender]:
     ]
 
 
-def _write_values(folder: Path, clusters: list[str]) -> list[tuple[str, str]]:
-    """The peers have no variables, so each release gets a file. Returns each cluster and chart."""
-    releases = []
+def _peers(folder: Path, clusters: list[str]) -> list[Contender]:
+    """They have no variables, so each release gets a file of values. Neither applies a profile."""
+    fleet = []
     for cluster in clusters:
+        releases = []
         for chart, values in _values(cluster).items():
-            write(folder / "values" / cluster / f"{chart}.yaml", dump(values))
-            releases.append((cluster, chart))
-    return releases
-
-
-def _helm(folder: Path, clusters: list[str]) -> Contender:
-    """Helm alone applies no profile, so it does less than the others."""
-    out = folder / "helm-out"
-    releases = _write_values(folder, clusters)
-    write(folder / "releases", "".join(f"{cluster} {chart}\n" for cluster, chart in releases))
-    # In the script, $0 is Helm, and the rest is one line of that file.
-    script = (
-        'exec "$0" template $2 fleet/charts/$2.tgz --namespace $2 --include-crds '
-        f"--kube-version {_KUBE_VERSION} --api-versions {','.join(_MONITORING_APIS)} "
-        f"--values values/$1/$2.yaml > {out.name}/$1/$2.yaml"
-    )
-    return Contender(
-        "helm template",
-        ["xargs", "-a", "releases", "-n2", f"-P{_PROCESSES}", "sh", "-c", script, tool("helm3")],
-        did_the_work=lambda _: _is_complete(out, clusters, with_profile=False),
-        prepare=partial(empty, out, clusters),
-    )
-
-
-def _helmfile(folder: Path, clusters: list[str]) -> Contender:
-    """One helmfile for each cluster. It applies no profile either."""
-    out = folder / "helmfile-out"
-    releases: dict[str, list[dict]] = {}
-    for cluster, chart in _write_values(folder, clusters):
-        release = {
-            "name": chart,
-            "namespace": chart,
-            "chart": f"../fleet/charts/{chart}.tgz",
-            "values": [f"../values/{cluster}/{chart}.yaml"],
-        }
-        releases.setdefault(cluster, []).append(release)
-    for cluster, its_releases in releases.items():
-        helmfile = {
-            "kubeVersion": _KUBE_VERSION,
-            "apiVersions": list(_MONITORING_APIS),
-            "releases": its_releases,
-        }
-        write(folder / "helmfiles" / f"{cluster}.yaml", dump(helmfile))
-    write(folder / "clusters", "".join(f"{cluster}\n" for cluster in clusters))
-    # In the script, $0 is helmfile, $1 is Helm and $2 is a cluster's name.
-    script = (
-        'exec "$0" -b "$1" -f helmfiles/$2.yaml template --skip-deps --include-crds '
-        f"--concurrency 1 > {out.name}/$2/all.yaml"
-    )
-    for_each_cluster = ["xargs", "-a", "clusters", "-n1", f"-P{_PROCESSES}"]
-    return Contender(
-        "helmfile",
-        [*for_each_cluster, "sh", "-c", script, tool("helmfile"), tool("helm3")],
-        did_the_work=lambda _: _is_complete(out, clusters, with_profile=False),
-        prepare=partial(empty, out, clusters),
-        once=True,
-    )
+            file = folder / "values" / cluster / f"{chart}.yaml"
+            write(file, dump(values))
+            releases.append(peers.Release(chart, folder / "fleet/charts" / f"{chart}.tgz", file))
+        fleet.append(peers.Cluster(cluster, _KUBE_VERSION, releases, _MONITORING_APIS))
+    is_complete = partial(_is_complete, clusters=clusters, with_profile=False)
+    return [peers.helmfile(folder, fleet, is_complete), peers.helm(folder, fleet, is_complete)]
 
 
 def _is_complete(out: Path, clusters: list[str], with_profile: bool) -> bool:
