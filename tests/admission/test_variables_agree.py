@@ -2,6 +2,7 @@
 
 from podfit.admission.policy import policy_objects
 from podfit.admission.review import admitted
+from podfit.yamlio.tree import list_at
 from support.admission import await_admission
 from support.manifests import profile_of, workload
 
@@ -11,6 +12,7 @@ STORE = {"javaStore": "store.p12"}
 OWN_STORE = '-Djavax.net.ssl.trustStore="/own store" -Xmx1g -Djavax.net.ssl.trustStoreType=JKS'
 KEY_REF = {"secretKeyRef": {"name": "s", "key": "k", "optional": True}}
 OWN = {"file": "ca.pem"}
+ENV = ("spec", "containers", 0, "env")
 PROFILES = [
     {"proxy": {"http": "http://p.example:1", "noProxy": [".corp.example"]}, "trust": OWN},
     {"defaults": {"proxy": {"http": "http://[fd00::1]:1"}, "trust": {**OWN, "javaStore": False}}},
@@ -105,3 +107,10 @@ def test_on_own_values_of_every_form(cluster):
             assert stored_parts(namespace, pod) == expected
             # A Pod that has the settings already is left as it is.
             assert stored_parts(namespace, by_webhook) == expected
+
+        # The policy skips its steps where it finds its usual variables, so these nearly are those.
+        usual = list_at(admitted(profile, workload(kind="Pod"), namespace).after, *ENV)
+        for env in ([*usual[:1], {"name": "A", "value": "a"}, *usual[1:]], usual[1:], usual[::-1]):
+            pod = workload({"env": env}, kind="Pod")
+            expected = stored_parts(plain, admitted(profile, pod, namespace).after)
+            assert stored_parts(namespace, pod) == expected

@@ -93,8 +93,7 @@ def env_operations(program: Program) -> Iterator[str]:
         latest = _after(program, name, step, latest)
     # Most containers have nothing to merge. The server skips the steps if no container needs them.
     if entries := _entries_for_an_empty_env(program.profile):
-        shortcut = either(_is_plain(program, entries), f"env + {literal(entries)}", latest)
-        latest = _after(program, "settings", shortcut, _OWN_ENV)
+        latest = _after(program, "settings", _shortcut(program, entries, latest), _OWN_ENV)
     latest = _after(program, "images", program.choose(("registry", "env"), env_images), latest)
     if latest != _OWN_ENV:
         operation = f'JSONPatch{{op: "add", path: c.at + "/env", value: {latest}}}'
@@ -123,18 +122,22 @@ def _entries_for_an_empty_env(profile: Profile) -> list[JsonObject]:
     return list(list_at(obj, "spec", "containers", 0, "env"))
 
 
-def _is_plain(program: Program, entries: list[JsonObject]) -> str:
-    """Whether the steps would do nothing to this container but put these entries last."""
+def _shortcut(program: Program, entries: list[JsonObject], after_the_steps: str) -> str:
+    """The container's `env`, where the steps would only put these entries last, or find them there.
+
+    The server runs a policy again once it has changed a Pod, so the second case is as common.
+    """
     names = literal(sorted({*HOST_LISTS, *(entry["name"] for entry in entries)}))
     has_address = f"{FIELD_PATH} in {literal(list(ADDRESS_FIELDS))}"
     matters = f'e.name in {names} || (has(e.value) ? e.value.contains("$(") : {has_address})'
+    usual = program.define("usualEntries", f"dyn({literal(entries)})")
     settings = program.profile.settings_under(())
-    return all_of(
-        negated(program.is_overridden(("proxy", "trust", "env"))),
-        gets_trust(settings, program.profile) if settings.trust else "true",
-        "!has(c.spec.envFrom)",
-        f"!env.exists(e, {matters})",
-    )
+    gets_all = gets_trust(settings, program.profile) if settings.trust else "true"
+    is_new = all_of("mattering.size() == 0", gets_all)
+    if_not_new = either(f"mattering == {usual}", "env", after_the_steps)
+    quick = let(either(is_new, f"env + {usual}", if_not_new), mattering=f"env.filter(e, {matters})")
+    is_overridden = program.is_overridden(("proxy", "trust", "env"))
+    return either(all_of(negated(is_overridden), "!has(c.spec.envFrom)"), quick, after_the_steps)
 
 
 def _env_setting_step(program: Program, extended: bool) -> str:
