@@ -1,6 +1,7 @@
 """What is kept, what that spares, and what happens when the store cannot be trusted."""
 
 import base64
+import gc
 import os
 import pty
 import resource
@@ -55,6 +56,18 @@ def test_reports_share_the_renderings(fleet, command):
         assert renderings() == expected
     fleet.podfit(*command, "-p", path, "--no-cache", code=None)
     assert renderings() == 1
+
+
+def test_the_clusters_of_a_run_read_a_kept_crd_once(fleet, monkeypatch):
+    fleet.append("profiles/b.yaml", "vars: {size: 2}\n")
+    fleet.generate()
+    fleet.append("profiles/_base.yaml", "env: {TZ: UTC}\n")
+    kinds = []
+    get = Store.get
+    monkeypatch.setattr(Store, "get", lambda store, key: kinds.append(key[0]) or get(store, key))
+    gc.collect()  # The first run's renderings would otherwise still hold the CRD.
+    fleet.generate()
+    assert (fleet.built, kinds.count("helm template"), kinds.count("crd")) == (["a", "b"], 2, 1)
 
 
 def test_no_cache_keeps_nothing(fleet):

@@ -71,6 +71,17 @@ def test_a_claim_leaves_the_tree_only_once_that_is_accepted(generate, tmp_path):
     assert "PersistentVolumeClaim" not in (tmp_path / "out/site/agent/shop.yaml").read_text()
 
 
+def test_a_claim_that_only_changes_or_moves_is_not_lost(generate, write, tmp_path):
+    larger = {**CLAIM, "spec": {"resources": {"requests": {"storage": "2Gi"}}}}
+    generate(CLAIM, workload())
+    generate(larger, workload())
+    assert "2Gi" in (tmp_path / "out/site/agent/shop.yaml").read_text()
+    # The user's own file in the role's folder does not change, and holds the claim too.
+    write("out/site/agent/mine.yaml", stream(workload(name="mine"), CLAIM).replace("\n", "\r\n"))
+    generate(workload())
+    assert "PersistentVolumeClaim" not in (tmp_path / "out/site/agent/shop.yaml").read_text()
+
+
 def test_a_source_that_became_empty_does_not_empty_the_tree(generate, tmp_path):
     generate(workload())
     refused = generate(code=2)

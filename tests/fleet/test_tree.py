@@ -75,7 +75,11 @@ def test_the_layout_and_a_second_run_that_writes_nothing(site):
 
 @pytest.mark.parametrize(
     "edit",
-    [lambda text: text.replace(b"replicas: 1", b"replicas: 2"), lambda text: b"# mine\n" + text],
+    [
+        lambda text: text.replace(b"replicas: 1", b"replicas: 2"),
+        lambda text: b"# mine\n" + text,
+        lambda text: text + "# café\n".encode("latin-1"),
+    ],
 )
 def test_a_hand_edit_is_overwritten_only_by_force(site, edit):
     file = site.folder / "agent" / "cloudcasa.yaml"
@@ -89,10 +93,14 @@ def test_a_hand_edit_is_overwritten_only_by_force(site, edit):
     assert file.read_bytes() == original
 
 
-def test_a_crlf_checkout_is_no_edit(site):
-    for path, text in contents(site.folder).items():
-        (site.folder / path).write_bytes(text.replace(b"\n", b"\r\n"))
+@pytest.mark.parametrize(
+    ("newline", "encoding"), [("\r\n", "utf-8"), ("\n", "utf-8-sig"), ("\r\n", "utf-16")]
+)
+def test_a_checkout_on_windows_is_no_edit(site, newline, encoding):
+    for path, content in contents(site.folder).items():
+        (site.folder / path).write_text(content.decode(), encoding, newline=newline)
     site("--check")
+    site("--check", "--no-cache")
     site(env={"A": "b"})
 
 
