@@ -89,6 +89,7 @@ def _config_map(identity: ObjectId, files: Iterable[TrustFile]) -> JsonObject:
     size = 0
     for file in files:
         content = file.content()
+        # The server counts the bytes that base64 stands for.
         size += len(content.rstrip("=")) * 3 // 4 if file.is_java_store else len(content.encode())
         if size > limits.MIB:
             message = f"with trust.file {file.names}, {identity} would pass its limit of 1 MiB"

@@ -23,10 +23,8 @@ _OF_SCHEMA = set(
     "properties required title type uniqueItems x-kubernetes-embedded-resource "
     "x-kubernetes-int-or-string x-kubernetes-list-map-keys x-kubernetes-validations".split()
 )
-# The keys under which a schema has others, beside `properties`.
-_OF_ONE_SCHEMA = {"items", "additionalProperties", "not"}
-_OF_CHOICES = {"allOf", "anyOf", "oneOf"}
-_MOST_KEPT_SPECS = 256
+# A parsed spec can take megabytes.
+_MOST_KEPT_SPECS = 64
 
 
 def drift_edits(obj: JsonObject, crd: JsonObject | None) -> Iterator[Edit]:
@@ -76,23 +74,18 @@ def _spec_edits(spec: Any) -> Iterator[Edit]:
         yield from _schema_edits(get(version, *root), (*path, *root))
 
 
-def _schema_edits(root: Any, root_path: FieldPath) -> Iterator[Edit]:
-    """A chart's CRDs may have 20,000 schemas, which recursion would take twice as long to visit."""
-    schemas = [(root, root_path)]
-    while schemas:
-        schema, path = schemas.pop()
-        for key, value in schema.items() if type(schema) is dict else ():
-            if not value:
-                if key in _OF_SCHEMA:
-                    yield (*path, key), REMOVE
-            elif key == "properties" and type(value) is dict:
-                for name, field in value.items():
-                    schemas.append((field, (*path, key, name)))
-            elif key in _OF_ONE_SCHEMA:
-                schemas.append((value, (*path, key)))
-            elif key in _OF_CHOICES:
-                for index, choice in enumerate(list_at(value)):
-                    schemas.append((choice, (*path, key, index)))
+def _schema_edits(schema: Any, path: FieldPath) -> Iterator[Edit]:
+    for key, value in mapping_at(schema).items():
+        if not value and key in _OF_SCHEMA:
+            yield (*path, key), REMOVE
+        elif key in ("items", "additionalProperties", "not"):
+            yield from _schema_edits(value, (*path, key))
+        elif key == "properties":
+            for name, field in mapping_at(value).items():
+                yield from _schema_edits(field, (*path, key, name))
+        elif key in ("allOf", "anyOf", "oneOf"):
+            for index, choice in enumerate(list_at(value)):
+                yield from _schema_edits(choice, (*path, key, index))
 
 
 def _defaults(value: Any, schema: Any, path: FieldPath, is_atomic: bool) -> Iterator[Edit]:

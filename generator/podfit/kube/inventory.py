@@ -60,8 +60,9 @@ class Inventory:
 
     `objects_of` gives the input's objects of the wanted kinds. It is asked for a kind only when a
     rule first needs it, so a document that no rule looks at is never parsed. `outlines_of` gives
-    them for reading a field or two, and may leave out those that lack a text. `namespace` is that
-    of objects which name none. An object whose namespace is still unknown may be in any.
+    them unparsed, to read a field or two, and may skip those that do not mention a given word.
+    `namespace` is that of objects which name none. An object whose namespace is still unknown may
+    be in any.
 
     `objects_named` gives at least the objects that have a core kind and a name. With it, looking
     up one ConfigMap does not parse all the others.

@@ -24,7 +24,7 @@ _MINIMUM_WIDTH = 20
 _HANGING_INDENT = 4
 
 # Past this many characters, an old and a new value are cut to where they differ.
-_LONG_TEXT = 120
+_LONG_PAIR = 240
 _CONTEXT = 20
 
 
@@ -100,19 +100,13 @@ def _lines_not_in(lines: list[str], others: set[str]) -> str | None:
 
 def old_to_new(old: Any, new: Any) -> str:
     """A change of value on one line, such as `256Mi -> 1Gi`."""
-    old, new = differing_parts(old, new, _LONG_TEXT)
+    old, new = changed_lines(old, new)
+    if isinstance(old, str) and isinstance(new, str) and len(old) + len(new) > _LONG_PAIR:
+        old, new = changed_part(old, new), changed_part(new, old)
     return f"{one_line(old)} -> {one_line(new)}"
 
 
-def differing_parts(old: Any, new: Any, longest: int) -> tuple[Any, Any]:
-    """As `changed_lines`. If a text is still too long, both are cut to where they differ."""
-    old, new = changed_lines(old, new)
-    if isinstance(old, str) and isinstance(new, str) and max(len(old), len(new)) > longest:
-        return _changed_part(old, new), _changed_part(new, old)
-    return old, new
-
-
-def _changed_part(text: str, other: str) -> str:
+def changed_part(text: str, other: str) -> str:
     """Cuts off most of the start and the end that two long texts share."""
     start = _shared_length(text, other)
     end = len(text) - _shared_length(text[start:][::-1], other[start:][::-1])

@@ -11,14 +11,12 @@ from podfit.settings.variables import note_repeated_variables
 
 @lru_cache(maxsize=16)
 def rules_for(used: frozenset[tuple[str, ...]]) -> tuple[Rule, ...]:
+    """The rules that a profile with these keys needs. Each sees the edits of those before it."""
     return tuple(_rules_in_order(used))
 
 
 def _rules_in_order(used: frozenset[tuple[str, ...]]) -> Iterator[Rule]:
-    """The rules that a profile with these keys needs. Each one sees the edits of those before it.
-
-    A rule's module is imported only if the profile needs it, which keeps the start fast.
-    """
+    """A rule's module is imported only if the profile needs it, which keeps the start fast."""
     # Plain settings come first, because a node selector can make a pod a Windows pod.
     if plain_settings := [setting for setting in PLAIN_SETTINGS if setting.keys in used]:
         from podfit.settings.plain import apply_plain, check_nodes

@@ -24,9 +24,9 @@ from podfit.reports.formats import (
     Terminal,
     cells_in,
     changed_lines,
+    changed_part,
     code_span,
     counted,
-    differing_parts,
     first_names,
     identity_record,
     json_lines,
@@ -366,7 +366,9 @@ def _impacts(tally: Tally) -> str:
 
 def _values(summary: CauseSummary) -> tuple[str | None, str | None]:
     """The old and the new value, cut so that the place where they differ still shows."""
-    old, new = differing_parts(summary.first.old, summary.first.new, _LONGEST_VALUE)
+    old, new = changed_lines(summary.first.old, summary.first.new)
+    if isinstance(old, str) and isinstance(new, str) and max(len(old), len(new)) > _LONGEST_VALUE:
+        old, new = changed_part(old, new), changed_part(new, old)
     return _cut(old), _cut(new)
 
 
