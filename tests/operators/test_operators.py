@@ -10,9 +10,11 @@ from pathlib import Path
 import pytest
 
 from podfit import load_profile, post_render
+from podfit.kube.pods import COMMON_POD_FIELDS
 from podfit.operators.drafts import draft_entry, drafts_text
 from podfit.operators.entries import OPERATORS_FOLDER, as_list
-from podfit.yamlio.tree import put
+from podfit.profile.catalog import PLAIN_SETTINGS
+from podfit.yamlio.tree import get, put
 from support.cluster import wait_for
 from support.manifests import MIRROR, PROXY, PROXY_URL, data, objects, profile_of, stream, workload
 from support.tools import ROOT, corpus_file, corpus_streams, outside_data, podfit, run
@@ -32,7 +34,7 @@ env: {{TZ: UTC, TOKEN: {{secretKeyRef: {{name: corp, key: token}}}}}}
 labels: {{team: platform}}
 annotations: {{corp.example/owner: platform}}
 hostAliases: [{{ip: 192.0.2.1, hostnames: [git.corp.example]}}]
-dnsConfig: {{searches: [corp.example]}}
+dnsConfig: {{searches: [corp.example], nameservers: [192.0.2.53], options: [{{name: edns0}}]}}
 scheduling:
   nodeSelector: {{pool: infra}}
   tolerations: [{{key: dedicated, operator: Exists}}]
@@ -62,6 +64,13 @@ def sample_files():
 def labelled_places():
     with open(outside_data("operators") / "places.tsv", newline="") as file:
         return list(csv.DictReader(file, delimiter="\t"))
+
+
+@pytest.mark.parametrize("setting", PLAIN_SETTINGS, ids=lambda setting: setting.name)
+def test_operators_are_tried_with_each_plain_setting(setting):
+    assert get(data(EVERY_SETTING), *setting.keys), f"add {setting.name} to EVERY_SETTING"
+    field = setting.plain.path[0]
+    assert field in COMMON_POD_FIELDS, f"move {field} to COMMON_POD_FIELDS in kube/pods.py"
 
 
 @pytest.mark.parametrize("file", OPERATOR_FILES, ids=lambda file: file.name)

@@ -7,9 +7,9 @@ from podfit.cli import console, options
 from podfit.codes import Code
 from podfit.diagnostics import Notice, error
 from podfit.engine.config_maps import config_maps
+from podfit.fleet.admission import admission_parts
 from podfit.fleet.bundles import Bundles
 from podfit.fleet.certificates import add_certificates, files_for_any_pod
-from podfit.fleet.coverage import admission_parts
 from podfit.fleet.parts import Part, stream_text
 from podfit.profile.model import Profile
 

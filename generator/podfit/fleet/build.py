@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from podfit.codes import Code
 from podfit.diagnostics import Notice, notes_among, warnings_among
+from podfit.fleet.admission import admission_parts
 from podfit.fleet.bundles import Bundles, targets_of
 from podfit.fleet.certificates import add_certificates
 from podfit.fleet.copies import with_copies
-from podfit.fleet.coverage import admission_parts
 from podfit.fleet.delivery import SETUP, GitOps, read_gitops
 from podfit.fleet.gitops import DeliveryPart, SetupPart, arranged, tool_namespaces
 from podfit.fleet.namespaces import add_namespaces, late_namespaces, no_namespace_notices

@@ -69,7 +69,7 @@ class Bundles:
         problems.raise_any()
 
     def render(self, needed: Iterable[Source] | None = None) -> list[Part]:
-        """The parts of these bundles, or of them all. One error holds all their problems."""
+        """The `parts` of these bundles, or of them all. Raises one error if any has failed."""
         names = [source.name for source in (self.sources if needed is None else needed)]
         if not names:
             return []
@@ -95,7 +95,7 @@ class Bundles:
             _share_scopes(in_role)
             surveys[role] = survey(in_role)
 
-        # Flux's marks depend on an object's text, even on its comments.
+        # A report prints no YAML, so it drops the sources' text. Flux's marks alone depend on it.
         if not self.cache.keeps_layout and self.profile.tree.plain("gitops", "tool") != "flux":
             for rendering in renderings:
                 rendering.objects = [_without_text(item) for item in rendering.objects]

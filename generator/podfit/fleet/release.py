@@ -14,9 +14,9 @@ from podfit.diagnostics import Notice, error
 from podfit.engine.manifests import LazyObjects, scan
 from podfit.engine.releases import before_the_pods, for_release, release_name, with_config_maps
 from podfit.engine.streams import StreamTransformer
+from podfit.fleet.admission import cover
 from podfit.fleet.bundles import Bundles
 from podfit.fleet.certificates import files_for_any_pod
-from podfit.fleet.coverage import cover
 from podfit.fleet.parts import Part
 from podfit.kube.inventory import is_crd
 from podfit.kube.objects import HELM_HOOK, group_kind, identify

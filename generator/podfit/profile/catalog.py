@@ -1,9 +1,8 @@
 """The one table in which every setting is declared.
 
-A plain setting puts the profile's value into one field of the pod. Its entry here is all the code
-that it needs: merging, the rule, the CEL, warnings, hints and `adopt` follow from the entry. To add
-one, also describe it in schemas/profile.schema.json and docs/profile.md, and give it a case under
-tests/cases/. tests/settings/test_catalog.py says what is still missing.
+A plain setting puts the profile's value into one field of the pod. Merging, the rule, the CEL,
+warnings, hints and `adopt` all follow from its entry here. CONTRIBUTING.md lists what else a new
+one needs: its schema, a look at the operators' entries, a case and docs.
 
 Each of the other settings has a hand-written rule in settings/NAME.py, which settings/order.py
 lists, and its CEL in settings/NAME_cel.py, which admission/policy.py lists.

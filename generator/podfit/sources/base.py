@@ -138,7 +138,7 @@ class Rendering:
 
 
 class BundleCache:
-    """Work that the profiles of one run share, such as a bundle's compiled templates.
+    """Work that the profiles of one run share in memory, such as a bundle's compiled templates.
 
     A forked worker has its own copy of the results in memory, but shares `run_folder`. Each result
     is kept with the inputs that were read for it, since they count for every profile that uses it.

@@ -10,8 +10,8 @@ from podfit.codes import Code
 from podfit.diagnostics import Notice, PodfitError, error
 from podfit.engine.pod_matches import pod_matches
 from podfit.engine.status import Status, missing_gaps, status_of
+from podfit.fleet.admission import object_name
 from podfit.fleet.bundles import Bundles, targets_of
-from podfit.fleet.coverage import object_name
 from podfit.fleet.parts import Part
 from podfit.fleet.unmatched import unmatched_notices
 from podfit.kube.objects import ObjectId
