@@ -3,13 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from podfit.version import __version__
+
 if TYPE_CHECKING:
     from podfit.api import PostRendered, generate, load_profile, post_render, post_render_files
     from podfit.diagnostics import Notice, PodfitError, Problem
     from podfit.fleet.build import Generated
     from podfit.profile.model import Profile
 
-__version__ = "0.3.0"
 __all__ = [
     "Generated",
     "Notice",

@@ -7,11 +7,11 @@ from typing import NoReturn
 
 import click
 
-from podfit import __version__
 from podfit.cli import console
 from podfit.diagnostics import PodfitError, error
 from podfit.masking import mask_text
 from podfit.parallel import stopping
+from podfit.version import __version__
 
 # Each command's module under cli/, in the order of --help. `post-render` is `post_render_command`.
 COMMANDS = {

@@ -20,10 +20,11 @@ import certifi
 import urllib3
 from urllib3.exceptions import HTTPError, NewConnectionError, ProxyError, SSLError
 
-from podfit import __version__, limits
+from podfit import limits
 from podfit.diagnostics import Location, PodfitError, error
 from podfit.loopback import is_loopback
 from podfit.profile.settings import no_proxy_entries
+from podfit.version import __version__
 
 PARALLEL_REQUESTS = 8
 _TRIES = 4

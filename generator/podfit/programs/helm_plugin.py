@@ -11,8 +11,8 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from podfit import __version__
 from podfit.diagnostics import Location, error
+from podfit.version import __version__
 from podfit.yamlio.files import read_text
 from podfit.yamlio.write import dump
 
