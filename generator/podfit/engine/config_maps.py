@@ -7,9 +7,9 @@ from podfit import limits
 from podfit.diagnostics import error
 from podfit.kube.objects import ObjectId
 from podfit.profile.node import ProfileNode
-from podfit.profile.settings import Trust
+from podfit.profile.settings import TRUST_FOLDER, Trust
 from podfit.settings.certificates import bundle_of, java_store, read_certificates
-from podfit.settings.trust import FOLDER, WGETRC, config_map_name, store_name
+from podfit.settings.trust import WGETRC, config_map_name, store_name
 from podfit.yamlio.tree import JsonObject
 
 
@@ -43,7 +43,7 @@ class TrustFile(NamedTuple):
         if self.trust.config_map:
             pem = read_certificates(self.setting, for_java=self.is_java_store)
         elif self.key == WGETRC:
-            return f"ca_certificate = {FOLDER}/{self.trust.key}\n"
+            return f"ca_certificate = {TRUST_FOLDER}/{self.trust.key}\n"
         else:
             pem = bundle_of(self.trust)
         return java_store(pem.certificates) if self.is_java_store else pem.text

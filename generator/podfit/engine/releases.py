@@ -20,8 +20,7 @@ from podfit.kube.objects import HELM_HOOK, ObjectId, group_kind, identify, is_bu
 from podfit.kube.pods import POD_TEMPLATES
 from podfit.kube.timing import as_helm_hook, in_time_for_argo, is_outside_the_release
 from podfit.profile.model import Profile
-from podfit.profile.settings import Release
-from podfit.settings.trust import VOLUME
+from podfit.profile.settings import TRUST_VOLUME, Release
 from podfit.yamlio.splice import splice
 from podfit.yamlio.stream import Document, join_streams, split
 from podfit.yamlio.tree import JsonObject, get, mapping_at, put
@@ -141,7 +140,7 @@ def before_the_pods(pieces: list[str], added: list[JsonObject]) -> list[str]:
         return pieces
     manifests = scan(split("".join(pieces), "<output>"))
     texts = [manifest.document.text for manifest in manifests]
-    position = next((index for index, text in enumerate(texts) if VOLUME in text), len(texts))
+    position = next((index for index, text in enumerate(texts) if TRUST_VOLUME in text), len(texts))
     for index, (document, kind, _) in enumerate(manifests):
         if kind == ("", "Namespace") or (kind is None and "Namespace" in document.text):
             position = max(position, index + 1)

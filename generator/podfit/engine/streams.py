@@ -17,6 +17,7 @@ from podfit.kube.pods import POD_TEMPLATES
 from podfit.parallel import map_in_processes, worthwhile_jobs
 from podfit.profile.match import MatchTarget
 from podfit.profile.model import Profile
+from podfit.profile.settings import TRUST_VOLUME
 from podfit.settings.base import Origin, no_origin
 from podfit.yamlio.splice import splice
 from podfit.yamlio.stream import Document, join_streams
@@ -202,12 +203,12 @@ class StreamTransformer:
         return _DocumentResult(text, notices, mounts=mounts)
 
     def _mounts(self, result: ObjectResult) -> Iterator[Mount]:
-        from podfit.settings.trust import VOLUME, own_config_map
+        from podfit.settings.trust import own_config_map
 
         obj = result.after
         for site in self._profile.pod_finder.find(obj):
             spec = mapping_at(site.view(obj), *site.spec)
-            if get(spec, "volumes", Named(VOLUME)):
+            if get(spec, "volumes", Named(TRUST_VOLUME)):
                 kind, namespace, name = result.matched_as
                 labels = mapping_at(site.metadata_in(obj), "labels")
                 target = MatchTarget(kind, name, namespace, labels=labels)

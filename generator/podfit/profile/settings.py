@@ -69,6 +69,11 @@ class Proxy(NamedTuple):
     node: ProfileNode | None
 
 
+# Where a pod gets the certificates of `trust`.
+TRUST_VOLUME = "podfit-trust"
+TRUST_FOLDER = "/etc/podfit/trust"
+
+
 class Trust(NamedTuple):
     """The `trust` section."""
 

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from podfit.profile.settings import Proxy
+from podfit.profile.settings import TRUST_FOLDER, Proxy
 from podfit.settings.base import Container, Pod
 from podfit.settings.variables import JAVA_OPTIONS, LAUNCHER_OPTIONS, SAVED_PREFIX, may_inherit
 
@@ -72,6 +72,11 @@ def options_variable(pod: Pod, container: Container) -> str:
     either: if there is none, the kubelet leaves the reference as text, and Java does not start.
     """
     return LAUNCHER_OPTIONS if may_inherit(pod, container, JAVA_OPTIONS) else JAVA_OPTIONS
+
+
+def store_option(key: str) -> str:
+    """No type is named. Java finds it out, and ours would spoil another store that wins."""
+    return f"-Djavax.net.ssl.trustStore={TRUST_FOLDER}/{key}"
 
 
 def proxy_hosts(proxy: Proxy) -> list[str]:

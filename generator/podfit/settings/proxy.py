@@ -21,7 +21,6 @@ from podfit.settings.services import (
     service_entries,
     unmentioned,
 )
-from podfit.settings.trust import store_option
 from podfit.settings.variables import (
     JAVA_OPTIONS,
     LAUNCHER_OPTIONS,
@@ -349,8 +348,8 @@ def _expanded_length(options: str, own: OwnValue, container: Container) -> int:
     if own.is_reference:
         options = options.replace(own.text, own.content or "")
     trust = container.settings.trust
-    if trust and trust.java_store and store_option(trust.java_store.value) not in options:
-        options += " " + store_option(trust.java_store.value)
+    if trust and trust.java_store and java.store_option(trust.java_store.value) not in options:
+        options += " " + java.store_option(trust.java_store.value)
     return len(re.sub(REFERENCE, _EXPANDED, options))
 
 

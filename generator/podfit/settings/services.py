@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from podfit.kube.inventory import short_service_names
+from podfit.profile.settings import TRUST_VOLUME
 from podfit.settings.base import Container, Pod
 from podfit.settings.java import NAMES_THE_BYPASS, OPTION
 from podfit.settings.probes import exec_commands
-from podfit.settings.trust import VOLUME
 from podfit.settings.variables import JAVA_OPTIONS, LAUNCHER_OPTIONS, NO_PROXY_NAMES
 from podfit.yamlio.tree import get, list_at, name_of
 
@@ -112,7 +112,7 @@ def _config_maps(pod: Pod, container: Container) -> set[str]:
         names.append(get(entry, "valueFrom", "configMapKeyRef", "name"))
     mounted = {name_of(mount) for mount in list_at(container.spec, "volumeMounts")}
     for volume in list_at(pod.spec, "volumes"):
-        if name_of(volume) in mounted and name_of(volume) != VOLUME:
+        if name_of(volume) in mounted and name_of(volume) != TRUST_VOLUME:
             for source in [volume, *list_at(volume, "projected", "sources")]:
                 names.append(get(source, "configMap", "name"))
     return {str(name) for name in names if name}

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from podfit.codes import Code
 from podfit.profile import hints
 from podfit.profile.admission import AdmissionScope
-from podfit.profile.settings import Release, Settings, Trust, Variable
+from podfit.profile.settings import TRUST_FOLDER, TRUST_VOLUME, Release, Settings, Trust, Variable
 from podfit.settings.base import Container, Edit, Outcome, Pod, override_for
 from podfit.settings.gaps import Gap, State
-from podfit.settings.java import OPTION, options_variable
+from podfit.settings.java import OPTION, options_variable, store_option
 from podfit.settings.variables import (
     JAVA_OPTIONS,
     has_variable,
@@ -23,9 +23,7 @@ from podfit.settings.variables import (
 )
 from podfit.yamlio.tree import JsonObject, Named, get, list_at, name_of
 
-VOLUME = "podfit-trust"
-FOLDER = "/etc/podfit/trust"
-MOUNT = {"name": VOLUME, "mountPath": FOLDER, "readOnly": True}
+MOUNT = {"name": TRUST_VOLUME, "mountPath": TRUST_FOLDER, "readOnly": True}
 # The names of podfit's own two ConfigMaps start with these. One would be too large for a
 # client-side `kubectl apply`.
 PEM_PREFIX, STORE_PREFIX = "podfit-trust", "podfit-java"
@@ -40,7 +38,7 @@ _UNSERVED = "admission.namespaces does not name this namespace, so it lacks the 
 _STORE = "-Djavax[.]net[.]ssl[.]trustStore"
 NAMES_A_STORE = f"""^["']?{_STORE}="""
 # A store in our folder is from an earlier run, perhaps with another key.
-NAMES_OUR_STORE = f"^{_STORE}={FOLDER}/"
+NAMES_OUR_STORE = f"^{_STORE}={TRUST_FOLDER}/"
 # The options that go when the container's own store does. Its password does no harm, and stays.
 DESCRIBES_A_STORE = f"""^["']?{_STORE}(?:Type|Provider)?="""
 _ANY_STORE_PATH = f"""{_STORE}=["']?([^\\s"']*)"""
@@ -90,9 +88,9 @@ def apply_trust(pod: Pod) -> Iterator[Outcome]:
         if not container_trust:
             continue
         mounts = list_at(container.spec, "volumeMounts")
-        at_folder = [mount for mount in mounts if get(mount, "mountPath") == FOLDER]
-        if any(mount.get("name") != VOLUME for mount in at_folder):
-            reason = f"another volume is mounted at {FOLDER}"
+        at_folder = [mount for mount in mounts if get(mount, "mountPath") == TRUST_FOLDER]
+        if any(mount.get("name") != TRUST_VOLUME for mount in at_folder):
+            reason = f"another volume is mounted at {TRUST_FOLDER}"
             yield Gap.of(Code.TRUST_MOUNT, reason, trust.setting, container.name)
             continue
         needs_volume = True
@@ -104,7 +102,7 @@ def apply_trust(pod: Pod) -> Iterator[Outcome]:
 
     volume = trust_volume(trust, profile.release, namespace is not None)
     if not _has_volume(pod, volume):
-        yield pod.edit(("volumes", Named(VOLUME)), volume, trust.setting)
+        yield pod.edit(("volumes", Named(TRUST_VOLUME)), volume, trust.setting)
     if trust.config_map is None:
         yield from _digest_edits(pod, trust)
     elif trust.is_partial and Code.TRUST_PARTIAL not in profile.warnings.ignored:
@@ -164,23 +162,23 @@ def trust_volume(trust: Trust, release: Release | None, has_namespace: bool = Tr
     if trust.config_map is None:
         names = [name, store_name(name)] if trust.java_store else [name]
         sources = [{"configMap": {"name": name}} for name in names]
-        return {"name": VOLUME, "projected": {"sources": sources}}
+        return {"name": TRUST_VOLUME, "projected": {"sources": sources}}
     keys = [trust.key]
     if trust.java_store:
         keys.append(trust.java_store.value)
     items = [{"key": key, "path": key} for key in keys]
-    return {"name": VOLUME, "configMap": {"name": name, "items": items}}
+    return {"name": TRUST_VOLUME, "configMap": {"name": name, "items": items}}
 
 
 def own_config_map(spec: JsonObject) -> str | None:
     """The ConfigMap of podfit's own that a pod mounts. kustomize may have given it a prefix."""
-    name = get(spec, "volumes", Named(VOLUME), "projected", "sources", 0, "configMap", "name")
+    name = get(spec, "volumes", Named(TRUST_VOLUME), "projected", "sources", 0, "configMap", "name")
     return name if isinstance(name, str) and PEM_PREFIX in name else None
 
 
 def _has_volume(pod: Pod, volume: JsonObject) -> bool:
     """Only our own keys are compared, since the API server adds a `defaultMode`."""
-    own = get(pod.spec, "volumes", Named(VOLUME))
+    own = get(pod.spec, "volumes", Named(TRUST_VOLUME))
     if "configMap" in volume:
         return all(get(own, "configMap", key) == item for key, item in volume["configMap"].items())
     name = own_config_map(pod.spec)
@@ -250,21 +248,21 @@ def file_variables(trust: Trust) -> list[Variable]:
     keys = dict.fromkeys(names, trust.key)
     if trust.config_map is None:
         keys[_WGET_SETTINGS] = WGETRC
-    return [Variable.of(name, f"{FOLDER}/{key}", trust.mode) for name, key in keys.items()]
+    return [Variable.of(name, f"{TRUST_FOLDER}/{key}", trust.mode) for name, key in keys.items()]
 
 
 def _cert_folders(pod: Pod, container: Container) -> str:
     """The container's own SSL_CERT_DIR, or else the system's folders, with ours added once."""
     folders = value_in_effect(pod, container, CERT_DIR).text or SYSTEM_FOLDERS
-    if FOLDER in folders.split(":"):
+    if TRUST_FOLDER in folders.split(":"):
         return folders
-    return f"{folders}:{FOLDER}"
+    return f"{folders}:{TRUST_FOLDER}"
 
 
 def _names_own_file(pod: Pod, container: Container, name: str) -> bool:
     """A file in our folder is from an earlier run, perhaps with another key."""
     path = value_in_effect(pod, container, name).text
-    return bool(path) and not path.startswith(f"{FOLDER}/")
+    return bool(path) and not path.startswith(f"{TRUST_FOLDER}/")
 
 
 def _own_file_stays(pod: Pod, container: Container, ours: Variable) -> Gap:
@@ -325,11 +323,6 @@ def _java_variable(pod: Pod, container: Container, trust: Trust) -> Iterator[Var
     yield Variable.of(name, " ".join([store_option(setting.value), *options]), setting)
 
 
-def store_option(key: str) -> str:
-    """No type is named. Java finds it out, and ours would spoil another store that wins."""
-    return f"-Djavax.net.ssl.trustStore={FOLDER}/{key}"
-
-
 def keeps_own_store(trust: Trust, options_are_the_profiles: bool) -> bool:
     """Whether a store that JAVA_TOOL_OPTIONS already names wins over ours."""
     return trust.appends or trust.mode.is_default or options_are_the_profiles
@@ -365,6 +358,6 @@ def _place_of_another_store(pod: Pod, container: Container) -> str | None:
 
     for place, text in texts.items():
         for path in re.findall(_ANY_STORE_PATH, text):
-            if not path.startswith(f"{FOLDER}/"):
+            if not path.startswith(f"{TRUST_FOLDER}/"):
                 return place
     return None

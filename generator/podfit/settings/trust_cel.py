@@ -20,22 +20,19 @@ from podfit.cel.syntax import (
     when,
 )
 from podfit.profile.model import Profile
-from podfit.profile.settings import Release, Settings, Trust
-from podfit.settings.java import OPTION
+from podfit.profile.settings import TRUST_FOLDER, TRUST_VOLUME, Release, Settings, Trust
+from podfit.settings.java import OPTION, store_option
 from podfit.settings.trust import (
     CERT_DIR,
     DESCRIBES_A_STORE,
-    FOLDER,
     MOUNT,
     NAMES_A_STORE,
     NAMES_OUR_STORE,
     PEM_PREFIX,
     SYSTEM_FOLDERS,
-    VOLUME,
     file_variables,
     keeps_own_store,
     served_namespaces,
-    store_option,
     trust_volume,
 )
 from podfit.settings.variables import JAVA_OPTIONS, LAUNCHER_OPTIONS, saved_reference
@@ -48,15 +45,16 @@ from podfit.settings.variables_cel import (
 
 _KEYS = ("trust",)
 _MOUNTS = "c.spec.?volumeMounts.orValue([])"
-_IS_MOUNTED = f"{_MOUNTS}.exists(m, m.mountPath == {literal(FOLDER)})"
+_IS_MOUNTED = f"{_MOUNTS}.exists(m, m.mountPath == {literal(TRUST_FOLDER)})"
 # Whether the container has no volume other than podfit's at the folder.
 _FOLDER_IS_FREE = (
-    f"!{_MOUNTS}.exists(m, m.mountPath == {literal(FOLDER)} && m.name != {literal(VOLUME)})"
+    f"!{_MOUNTS}.exists(m, m.mountPath == {literal(TRUST_FOLDER)}"
+    f" && m.name != {literal(TRUST_VOLUME)})"
 )
 # The container's own SSL_CERT_DIR, or else the system's folders, with podfit's folder added once.
 _CERT_DIR_VALUE = let(
     'ours in folders.split(":") ? folders : folders + ":" + ours',
-    ours=literal(FOLDER),
+    ours=literal(TRUST_FOLDER),
     own=either(
         f"{with_value_from(literal(CERT_DIR))}.size() > 0",
         literal(saved_reference(CERT_DIR)),
@@ -123,7 +121,7 @@ def _names_own_file(name: str) -> str:
     """The twin of `_names_own_file`."""
     is_own = let(
         f"{with_value_from(literal(name))}.size() > 0"
-        f' || (path != "" && !path.startsWith({literal(FOLDER + "/")}))',
+        f' || (path != "" && !path.startsWith({literal(TRUST_FOLDER + "/")}))',
         path=last_own_value(literal(name)),
     )
     return all_of(f"{literal(name)} in names", is_own)
@@ -142,7 +140,7 @@ def _volumes_with_ours(trust: Trust, release: Release | None) -> str:
     """The pod's volumes, with podfit's in place of one of the same name, or else last."""
     volume = trust_volume(trust, release)
     ours = f"dyn({literal(volume)})"
-    is_ours = f"v.name == {literal(VOLUME)}"
+    is_ours = f"v.name == {literal(TRUST_VOLUME)}"
     is_replaced = is_ours
     if trust.config_map is None:
         # The twin of `_has_volume`: the ConfigMaps that a release has brought stay.
