@@ -47,6 +47,14 @@ def test_a_change_costs_only_its_own_cluster(fleet):
     assert (fleet.built, renderings()) == (["b"], 1)
 
 
+def test_a_mistake_costs_only_its_own_cluster(fleet):
+    fleet.generate()
+    fleet.commit()
+    fleet.append("profiles/a.yaml", "proxi: {}\n")
+    assert "'proxi'" in fleet.podfit("diff", "--git", "HEAD", "profiles", code=2).stderr
+    assert "b" not in fleet.built
+
+
 @pytest.mark.parametrize("command", [["check"], ["images"], ["explain"], ["lock", "--check"]])
 def test_reports_share_the_renderings(fleet, command):
     renderings = fleet.log_helm()
@@ -59,6 +67,7 @@ def test_reports_share_the_renderings(fleet, command):
 
 
 def test_the_clusters_of_a_run_read_a_kept_crd_once(fleet, monkeypatch):
+    gc.collect()  # A CRD that another test left in memory would not go into this test's store.
     fleet.append("profiles/b.yaml", "vars: {size: 2}\n")
     fleet.generate()
     fleet.append("profiles/_base.yaml", "env: {TZ: UTC}\n")

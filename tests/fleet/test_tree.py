@@ -226,22 +226,34 @@ def test_a_profile_renders_the_same_alone_as_in_a_fleet(write, tmp_path):
     assert contents(tmp_path / "fleet") == contents(tmp_path / "alone")
 
 
-@pytest.mark.parametrize("no_color", ["", "1"])
-def test_a_terminal_gets_progress_and_colour(write, tmp_path, no_color):
-    files = [write(f"p{n}.yaml", example("cloudcasa", PROXY)) for n in range(3)]
+def on_a_terminal(*arguments, **variables):
+    """What a command that succeeds writes to stderr."""
     screen, terminal = os.openpty()
-    env = environment(TERM="xterm", NO_COLOR=no_color)
-    with subprocess.Popen(
-        [BIN / "podfit", "generate", *files, "--out", tmp_path / "out"], stderr=terminal, env=env
-    ) as process:
+    env = environment(TERM="xterm", **variables)
+    with subprocess.Popen([BIN / "podfit", *arguments], stderr=terminal, env=env) as process:
         os.close(terminal)
         shown = b""
         with suppress(OSError):  # Raised once the other side has closed.
             while chunk := os.read(screen, 4096):
                 shown += chunk
     os.close(screen)
-    assert process.returncode == 0 and b"100%" in shown and b"warning[policy-beta]" in shown
+    assert process.returncode == 0
+    return shown
+
+
+@pytest.mark.parametrize("no_color", ["", "1"])
+def test_a_terminal_gets_progress_and_colour(write, tmp_path, no_color):
+    files = [write(f"p{n}.yaml", example("cloudcasa", PROXY)) for n in range(3)]
+    shown = on_a_terminal("generate", *files, "--out", tmp_path / "out", NO_COLOR=no_color)
+    assert b"100%" in shown and b"warning[policy-beta]" in shown
     assert (b"\x1b[33m" in shown) == (not no_color)
+
+
+def test_a_terminal_gets_the_progress_of_a_diff(write, tmp_path):
+    files = [write(f"fleet/p{n}.yaml", example("cloudcasa", PROXY)) for n in range(3)]
+    podfit("generate", *files, "--out", tmp_path / "out")
+    shown = on_a_terminal("diff", tmp_path / "out", tmp_path / "fleet")
+    assert b"comparing" in shown and b"100%" in shown
 
 
 @pytest.mark.parametrize("format_name", FORMATS)

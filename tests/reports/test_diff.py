@@ -1,8 +1,12 @@
+import gc
 import json
 import shutil
+import weakref
 
 import pytest
 
+from podfit.fleet import profiles as fleets
+from podfit.reports.diff import clusters
 from podfit.yamlio.tree import put
 from support.examples import example
 from support.manifests import PROXY, stream, workload
@@ -202,6 +206,59 @@ def test_a_secrets_value_is_masked_under_any_name(write, content, text, shown):
     assert change["fields"][0]["new"] == shown
     for output in ("text", "markdown"):
         assert "unter" not in podfit("diff", old, new, "-o", output, code=1).stdout
+
+
+def write_fleets(write, objects_of):
+    """Four clusters on each side, each with manifests of its own."""
+    for side in ("old", "new"):
+        for name in "abcd":
+            write(f"{side}-{name}.yaml", stream(*objects_of(side, name)))
+            write(f"{side}/{name}.yaml", f"bundles: {{app: {{manifests: ../{side}-{name}.yaml}}}}")
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_secret_of_one_cluster_is_masked_in_the_others(write, tmp_path, monkeypatch, jobs):
+    monkeypatch.setattr(clusters, "worthwhile_jobs", lambda *_: jobs)
+    # The cluster's own secret is a part of the other one, so masking it first would show the rest.
+    secrets = {"a": {"one": "Hunter22"}, "d": {"old": "Hunter22+Old", "new": "Hunter22+New"}}
+
+    def objects_of(side, name):
+        text = f"first\nrun Hunter22+{side.title()}\nlast" if name == "a" else "same"
+        return secret(stringData=secrets.get(name, {})), workload({"args": [text]})
+
+    write_fleets(write, objects_of)
+    [change] = changes(tmp_path / "old", tmp_path / "new")
+    assert change["profile"] == "a"
+    assert [(field["old"], field["new"]) for field in change["fields"]] == [
+        ("first\nrun ***\nlast", "first\nrun *** (changed)\nlast")
+    ]
+
+
+def test_a_fleet_is_in_memory_one_cluster_at_a_time(write, tmp_path, monkeypatch):
+    write_fleets(write, lambda side, _: [workload({"args": [side]})])
+    built, held = [], []
+    build = fleets.build
+
+    def watched_build(profile, cache):
+        gc.collect()
+        held.append(sum(output() is not None for output in built))
+        generated = build(profile, cache)
+        built.append(weakref.ref(generated.bundles))
+        return generated
+
+    monkeypatch.setattr(fleets, "build", watched_build)
+    assert len(changes(tmp_path / "old", tmp_path / "new")) == 4
+    assert held == [0, 1] * 4
+
+
+def test_each_bad_profile_of_a_fleet_is_reported_by_any_process(write, tmp_path, monkeypatch):
+    monkeypatch.setattr(clusters, "worthwhile_jobs", lambda *_: 2)
+    write_fleets(write, lambda *_: [workload()])
+    write("new/a.yaml", "proxi: {}")
+    write("new/c.yaml", "{")
+    (tmp_path / "new-d.yaml").unlink()
+    errors = podfit("diff", "old", "new", cwd=tmp_path, code=2).stderr
+    assert all(f"new/{name}.yaml:" in errors for name in "acd"), errors
 
 
 def test_a_secrets_value_is_masked_in_the_line_that_is_blamed(write):

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from podfit.reports.diff.changes import diff_sides
+from podfit.reports.diff.changes import diff_states
 from podfit.reports.diff.sides import State
 from podfit.yamlio.tree import put
 from support.cluster import wait_for
@@ -15,7 +15,7 @@ from support.updates import Applier, outcome, updates
 
 
 def change_between(old, new):
-    changes = diff_sides(*({"": State([(None, obj)], [], [])} for obj in (old, new)))
+    changes = diff_states("", *(State([(None, obj)], [], [], {}) for obj in (old, new)))
     return changes[0] if changes else None
 
 

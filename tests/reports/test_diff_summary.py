@@ -1,8 +1,7 @@
 """The summary by cause that opens a diff."""
 
-from podfit.reports.diff.changes import diff_sides
+from podfit.reports.diff import clusters
 from podfit.reports.diff.report import as_markdown, as_text, by_cause
-from podfit.reports.diff.sides import read_sides, read_sides_since
 from podfit.yamlio.tree import put
 from support.manifests import stream, workload
 from support.tools import podfit, run, tool
@@ -11,7 +10,7 @@ BUNDLE = "bundles: {mine: {manifests: app.yaml}}\n"
 
 
 def changes_between(old, new):
-    return diff_sides(*read_sides(str(old), str(new)))
+    return clusters.changes_between(str(old), str(new))
 
 
 def causes(changes):
@@ -47,7 +46,7 @@ def test_a_removed_line_is_in_the_commit_and_an_edited_manifest_is_its_own_cause
         run(tool("git"), *step, cwd=tmp_path)
     write("app.yaml", stream(workload({"image": "nginx:2"})))
     write("p.yaml", BUNDLE)
-    summaries = by_cause(diff_sides(*read_sides_since("HEAD", [str(profile)])))
+    summaries = by_cause(clusters.changes_since("HEAD", [str(profile)]))
     assert {summary.first.subject: summary.first.source for summary in summaries} == {
         "env.A": "HEAD:p.yaml:2",
         "image": None,

@@ -2,8 +2,9 @@
 
 import pytest
 
-from podfit.reports.diff.changes import diff_sides
-from podfit.reports.diff.sides import State, read_sides
+from podfit.reports.diff.changes import diff_states
+from podfit.reports.diff.clusters import changes_between
+from podfit.reports.diff.sides import State
 from podfit.yamlio.tree import put
 from support.examples import example
 from support.manifests import PROXY, data, stream
@@ -89,7 +90,7 @@ def edited(kind, update):
 )  # fmt: skip
 def test_the_impact_of_one_edit(kind, update, impact):
     old, new = object_of(kind), edited(kind, update)
-    [change] = diff_sides(*({"": State([(None, obj)], [], [])} for obj in (old, new)))
+    [change] = diff_states("", *(State([(None, obj)], [], [], {}) for obj in (old, new)))
     assert change.impact == impact
 
 
@@ -119,7 +120,7 @@ def test_two_trees_know_the_users_custom_resources(generate, tmp_path):
     generate([object_of("Cache")], "old", entry)
     for update, impact in (("nodeSelector.a: b", "restart"), ("size: 2", "in-place")):
         generate([edited("Cache", update)], "new", entry)
-        [change] = diff_sides(*read_sides(str(tmp_path / "old"), str(tmp_path / "new")))
+        [change] = changes_between(str(tmp_path / "old"), str(tmp_path / "new"))
         assert change.impact == impact
 
 
@@ -127,6 +128,6 @@ def test_the_webhooks_profile_needs_a_restart_even_when_the_webhook_rolls(write)
     webhook = "admission: {mode: webhook, webhook: {image: podfit}}\nenv: {A: a}"
     old = write("old.yaml", example("cloudcasa", webhook))
     new = write("new.yaml", example("cloudcasa", f"{webhook}\n{PROXY}"))
-    changes = diff_sides(*read_sides(str(old), str(new)))
+    changes = changes_between(str(old), str(new))
     impacts = {change.identity.kind: change.impact for change in changes}
     assert impacts == {"ConfigMap": "needs-restart", "Deployment": "restart"}

@@ -1,14 +1,14 @@
 """`podfit diff`: what changes between two sides, and what applying that will do."""
 
 import sys
+from functools import partial
 
 import click
 
 from podfit.cli import console, options
 from podfit.parallel import collect_rarely
-from podfit.reports.diff.changes import diff_sides
+from podfit.reports.diff.clusters import changes_between, changes_since
 from podfit.reports.diff.report import FORMATS
-from podfit.reports.diff.sides import read_sides, read_sides_since
 
 
 @click.command("diff")
@@ -26,15 +26,15 @@ def diff_command(paths: tuple[str, ...], ref: str | None, output: str) -> None:
     """
     options.refuse_shared_stdin(*paths)
     collect_rarely()
+    progress = partial(console.progress, label="comparing")
     if ref is not None:
-        old, new = read_sides_since(ref, paths)
+        changes = changes_since(ref, paths, progress)
     elif len(paths) == 2:
-        old, new = read_sides(paths[0], paths[1])
+        changes = changes_between(paths[0], paths[1], progress)
     else:
         raise click.UsageError(
             "expected OLD and NEW, such as a rendered tree and its profiles, or --git REF"
         )
-    changes = diff_sides(old, new)
     console.write_lines(FORMATS[output](changes))
     if changes:
         sys.exit(console.FINDING)

@@ -190,7 +190,7 @@ class Fleet:
 
     def check_members(self, members: list[Member], problems: Problems) -> None:
         """Raise the profiles' own `problems`, with those that show only across the fleet."""
-        problems += _repeated_name_problems([(member.name, member.file) for member in members])
+        problems += repeated_name_problems([(member.name, member.file) for member in members])
         # A profile that failed may have had the selected bundle, so that is not judged yet.
         problems.raise_any()
 
@@ -264,12 +264,12 @@ def shard_of(files: list[str], index: int, count: int) -> list[str]:
         with suppress(PodfitError):
             name = profile_name(read_node(file), file)
         names_and_files.append((name, file))
-    _repeated_name_problems(names_and_files).raise_any()
+    repeated_name_problems(names_and_files).raise_any()
     files_by_name = [file for _, file in sorted(names_and_files)]
     return files_by_name[index - 1 :: count]
 
 
-def _repeated_name_problems(names_and_files: list[tuple[str, str]]) -> Problems:
+def repeated_name_problems(names_and_files: list[tuple[str, str]]) -> Problems:
     """A name becomes a folder, and some file systems ignore case, so this does too."""
     problems = Problems()
     first_file_by_name: dict[str, str] = {}

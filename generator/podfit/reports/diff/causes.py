@@ -32,7 +32,7 @@ _COMPILED_INTO_ADMISSION = (*SETTING_KEYS, "admission", "cluster", "defaults", "
 
 
 class Cause(NamedTuple):
-    """One reason for a change. The side that lacks the value has None. Values are masked.
+    """One reason for a change. The side that lacks the value has None.
 
     `subject` is a profile's key or an object's field, or, with `is_phrase`, plain words.
     `source` is the FILE:LINE in the profile.
@@ -43,6 +43,14 @@ class Cause(NamedTuple):
     new: Any = None
     source: str | None = None
     is_phrase: bool = False
+    # A bundle's value, a patch or a variable can hold a secret under any name.
+    is_free_form: bool = False
+
+    def hidden(self) -> "Cause":
+        """For a change that may hold a secret."""
+        if not self.is_free_form:
+            return self
+        return self._replace(old=_hidden(self.old), new=_hidden(self.new))
 
 
 NEW_OBJECTS = Cause("new objects", is_phrase=True)
@@ -257,19 +265,17 @@ def field_cause(path: FieldPath, old: Any, new: Any) -> Cause:
     return Cause(re.sub(_PATH_TO_THE_POD, "", path_text(path)), old, new)
 
 
-def setting_cause(setting: SettingChange, old_state: State, may_be_secret: bool) -> Cause:
-    """With `may_be_secret`, a bundle's values and patches are hidden whatever their names."""
+def setting_cause(setting: SettingChange, old_state: State) -> Cause:
     old, new = (masked("Profile", setting.path, value) for value in setting.values)
     is_bundle_value = setting.path[0] == "bundles" and setting.path[2:3] in ((), ("values",))
-    if (is_bundle_value or setting.path[0] in ("patches", "vars")) and may_be_secret:
-        old, new = _hidden(old), _hidden(new)
+    is_free_form = is_bundle_value or setting.path[0] in ("patches", "vars")
 
     source = None
     if setting.new:
         source = setting.new.changed_at(setting.old).file_and_line
     elif setting.old:
         source = old_state.shown_file(setting.old.key_at.file_and_line)
-    return Cause(path_text(setting.path), old, new, source)
+    return Cause(path_text(setting.path), old, new, source, is_free_form=is_free_form)
 
 
 def _hidden(value: Any) -> Any:

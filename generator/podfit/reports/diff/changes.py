@@ -1,10 +1,9 @@
-"""The changes between two sides, each with its impact and its causes."""
+"""The changes in one cluster, each with its impact and its causes."""
 
 import hashlib
 import json
 from collections import Counter
-from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from podfit.engine import impact
 from podfit.fleet.layout import template_fields
@@ -27,7 +26,7 @@ from podfit.reports.diff.causes import (
     setting_changes,
 )
 from podfit.reports.diff.orphans import orphans_if_removed
-from podfit.reports.diff.sides import Side, State
+from podfit.reports.diff.sides import State
 from podfit.reports.formats import code_span, first_names
 from podfit.reports.secrets import KnownSecrets, masked_field, with_changes_marked
 from podfit.yamlio.tree import (
@@ -50,7 +49,7 @@ _SYNCERS = (("argoproj.io", "Application"), ("kustomize.toolkit.fluxcd.io", "Kus
 
 
 class FieldChange(NamedTuple):
-    """One field that differs. The side that lacks it has None. Secret values are already masked."""
+    """One field that differs. The side that lacks it has None."""
 
     path: str
     old: Any
@@ -99,53 +98,30 @@ class _Outcome(NamedTuple):
 
 
 _Objects = dict[_ObjectKey, JsonObject]
+_Pair = TypeVar("_Pair", FieldChange, Cause)
 
 
-def diff_sides(old: Side, new: Side) -> list[ObjectChange]:
-    """The changes, in order of profile name. Profiles are paired by name."""
-    if len(old) == len(new) == 1:
-        # With one profile on each side, the user means those two, whatever they are named.
-        [new_name], [old_state] = new.keys(), old.values()
-        old = {new_name: old_state}
-
-    no_objects = State([], [], [])
-    states = [*old.values(), *new.values()]
-    secrets = KnownSecrets(chain.from_iterable(state.all_objects() for state in states))
-    changes: dict[str, ObjectChange] = {}
-    for name in sorted(old.keys() | new.keys()):
-        old_state, new_state = old.get(name, no_objects), new.get(name, no_objects)
-        for change in _diff_states(name, old_state, new_state, secrets):
-            # Two roles may share an object, such as their Namespace. Its change is listed once.
-            key = json.dumps([change.profile, change.identity, change.impact, change.fields])
-            changes[key] = change
-    return list(changes.values())
-
-
-def _diff_states(
-    profile_name: str, old: State, new: State, secrets: KnownSecrets
-) -> list[ObjectChange]:
+def diff_states(profile_name: str, old: State, new: State) -> list[ObjectChange]:
+    """The changes are not safe to show until they have been through `without_secrets`."""
     comparison = _Comparison(old, new)
     outcomes = comparison.outcomes()
     if not outcomes:
         return []
 
-    fields = {key: comparison.shown_fields(key, outcomes[key], secrets) for key in outcomes}
     blame = _blame(old, new)
-    may_be_secret = any(map(_may_hide_a_secret, fields.values()))
-
     changes = []
     for key, outcome in outcomes.items():
+        fields = comparison.shown_fields(key, outcome)
         causes = []
-        for cause, part in _causes(key, outcome, fields[key], blame):
+        for cause, part in _causes(key, outcome, fields, blame):
             if isinstance(cause, SettingChange):
-                cause = setting_cause(cause, old, may_be_secret)
-                cause = cause._replace(old=secrets.masked(cause.old), new=secrets.masked(cause.new))
+                cause = setting_cause(cause, old)
             causes.append((cause, comparison.impact_of_part(key, outcome, part)))
         obj = comparison.object_at(key)
         change = ObjectChange(
             identify(obj),
             outcome.impact,
-            fields[key],
+            fields,
             profile_name or None,
             causes,
             is_workload=bool(comparison.finder.find(obj)) and group_kind(obj) not in _SYNCERS,
@@ -153,6 +129,28 @@ def _diff_states(
         )
         changes.append(change)
     return changes
+
+
+def without_secrets(changes: list[ObjectChange], secrets: KnownSecrets) -> list[ObjectChange]:
+    """One cluster's changes, with the values of all the clusters' Secrets masked."""
+    fields = [[_masked(field, secrets) for field in change.fields] for change in changes]
+    may_be_secret = any(map(_may_hide_a_secret, fields))
+    shown = {}
+    for change, own_fields in zip(changes, fields, strict=True):
+        causes = []
+        for cause, its_impact in change.causes:
+            causes.append(
+                (_masked(cause.hidden() if may_be_secret else cause, secrets), its_impact)
+            )
+        # Two roles may share an object, such as their Namespace. Its change is listed once.
+        key = json.dumps([change.identity, change.impact, own_fields])
+        shown[key] = change._replace(fields=own_fields, causes=causes)
+    return list(shown.values())
+
+
+def _masked(pair: _Pair, secrets: KnownSecrets) -> _Pair:
+    old, new = secrets.masked(pair.old), secrets.masked(pair.new)
+    return pair._replace(old=old, new=with_changes_marked(pair.old, pair.new, old, new))
 
 
 def _blame(old: State, new: State) -> Blame | None:
@@ -238,13 +236,11 @@ class _Comparison:
         partly_new = put_all(old, [(difference.path, difference.new) for difference in part])
         return self._impact(key, partly_new, part)
 
-    def shown_fields(
-        self, key: _ObjectKey, outcome: _Outcome, secrets: KnownSecrets
-    ) -> list[FieldChange]:
+    def shown_fields(self, key: _ObjectKey, outcome: _Outcome) -> list[FieldChange]:
         fields = []
         for path, old_value, new_value in outcome.differences:
-            old_shown = secrets.masked(_safe_to_show(self._old[key], path, old_value))
-            new_shown = secrets.masked(_safe_to_show(self._new[key], path, new_value))
+            old_shown = _safe_to_show(self._old[key], path, old_value)
+            new_shown = _safe_to_show(self._new[key], path, new_value)
             field = FieldChange(
                 path_text(path),
                 old=old_shown,
@@ -292,7 +288,7 @@ class _Comparison:
                 return None
             # Hooks run at every upgrade, and some have a new name each time.
             lasting = [obj for obj in objects if not get(obj, "metadata", "annotations", HELM_HOOK)]
-            states.append(State([(None, obj) for obj in lasting], [], state.custom_resources))
+            states.append(State([(None, obj) for obj in lasting], [], state.custom_resources, {}))
 
         names: dict[str, list[str]] = {}
         for inner_key, outcome in _Comparison(*states).outcomes().items():

@@ -3,30 +3,36 @@
 import os
 import shutil
 import subprocess
+import tempfile
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
 from pathlib import PurePath
 from typing import NamedTuple
 
 from podfit.diagnostics import Location, PodfitError, Problem, error
-from podfit.fleet.stamp import read_stamp
+from podfit.fleet.profiles import searched_files
+from podfit.fleet.stamp import LONGEST_STAMP, read_stamp
+from podfit.yamlio.files import STDIN, display_name
 
 # How `git ls-tree` starts the entry of a submodule.
 _SUBMODULE = "160000 commit "
 # How `git ls-files -v --stage` starts the entry of a regular file whose changes git would see.
 _WATCHED_FILE = "H 100"
-_LONGEST_STAMP = 1024
 
 
 class Checkout(NamedTuple):
     """The commit `ref` of the repository in `root`. `folder` ends in a slash.
 
-    `left_out` are the files that were not checked out, by their paths under `root`.
+    `left_out` are the files that were not checked out, by their paths under `root`. `gaps` has a
+    problem for each submodule that this clone lacks.
     """
 
     root: str
     ref: str
     folder: str
     left_out: Sequence[str]
+    gaps: Sequence[Problem]
 
     def lacks_part_of(self, path: str) -> bool:
         """Whether this place in the checkout is, or would hold, a file that was left out."""
@@ -42,13 +48,68 @@ class Checkout(NamedTuple):
             return None
         return os.path.normpath(os.path.join(self.folder, os.path.relpath(path, self.root)))
 
+    def shown(self, text: str) -> str:
+        """With each file named as git would name it, such as `HEAD:profiles/a.yaml`."""
+        return text.replace(self.folder, f"{self.ref}:")
 
-def repository_root(path: str) -> str:
+    def failure(self, problems: Sequence[Problem]) -> PodfitError:
+        """The error for problems in the commit's files. A missing submodule may be their cause."""
+        shown = []
+        for problem in problems:
+            at = problem.at and problem.at._replace(file=self.shown(problem.at.file))
+            shown.append(Problem(self.shown(problem.message), at, self.shown(problem.hint)))
+        return PodfitError(*shown, *self.gaps)
+
+
+@contextmanager
+def checked_out(
+    ref: str, paths: Sequence[str], spares_trees: bool
+) -> Iterator[tuple[Checkout, list[str]]]:
+    """The commit, and its copies of those of the paths that it has.
+
+    A rendered tree may be gigabytes. With `spares_trees`, each of its unchanged files is left out,
+    or is a link to the user's own if it is among the paths.
+    """
+    real_paths = [os.path.realpath(path) for path in paths]
+    root = _repository_root(real_paths[0])
+    for path, real_path in zip(paths, real_paths, strict=True):
+        if path == STDIN or not PurePath(real_path).is_relative_to(root):
+            raise error(f"this is not in the repository {root}", Location(display_name(path)))
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = os.path.join(os.path.realpath(scratch), "copy", "")
+        tree = _tree_of(root, ref)
+        spared = set(_unchanged_generated_files(root, tree)) if spares_trees else set()
+        # A profile may name any file in the repository, so the whole commit is checked out.
+        gaps = _check_out(root, tree, folder, os.path.join(scratch, "index"), spared)
+        left_out = _link_those_under(real_paths, spared, root, folder)
+        checkout = Checkout(root, ref, folder, left_out, list(gaps.values()))
+        for file in chain.from_iterable(map(searched_files, real_paths)) if gaps else ():
+            if any(PurePath(file).is_relative_to(gap) for gap in gaps):
+                raise PodfitError(*gaps.values())
+        old_paths = [str(checkout.place_of(path)) for path in real_paths]
+        yield checkout, list(filter(os.path.exists, old_paths))
+
+
+def _link_those_under(paths: list[str], files: set[str], root: str, folder: str) -> list[str]:
+    """Returns the other files."""
+    prefixes = tuple(os.path.join(path, "") for path in paths)
+    others = []
+    for file in files:
+        own, copy = os.path.join(root, file), os.path.join(folder, file)
+        if os.path.join(own, "").startswith(prefixes):
+            os.makedirs(os.path.dirname(copy), exist_ok=True)
+            os.symlink(own, copy)
+        else:
+            others.append(file)
+    return others
+
+
+def _repository_root(path: str) -> str:
     folder = path if os.path.isdir(path) else os.path.dirname(path)
     return _git(folder, "rev-parse", "--show-toplevel")
 
 
-def check_out(
+def _check_out(
     root: str, tree: str, checkout: str, index_file: str, left_out: Collection[str] = ()
 ) -> dict[str, Problem]:
     """Writes the files of a commit's tree and its submodules to `checkout`, which ends in a slash.
@@ -72,7 +133,7 @@ def check_out(
     for path, commit in submodules.items():
         folder, copy = os.path.join(root, path), os.path.join(checkout, path, "")
         try:
-            gaps |= check_out(folder, commit, copy, index_file)
+            gaps |= _check_out(folder, commit, copy, index_file)
         except PodfitError:
             # An empty folder would pass for a source that has no objects.
             shutil.rmtree(copy, ignore_errors=True)
@@ -82,35 +143,23 @@ def check_out(
     return gaps
 
 
-def tree_of(root: str, ref: str) -> str:
+def _tree_of(root: str, ref: str) -> str:
     try:
         return _git(root, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{tree}}")
     except PodfitError:
         raise error(f"git knows no commit '{ref}'") from None
 
 
-def unchanged_generated_files(root: str, tree: str) -> Iterator[str]:
+def _unchanged_generated_files(root: str, tree: str) -> Iterator[str]:
     """The files of rendered trees that are as the commit has them, by their paths under `root`."""
     changed = set(_git(root, "diff-index", "--name-only", "-z", tree, "--").split("\0"))
     for entry in _git(root, "ls-files", "-v", "--stage", "-z").split("\0"):
         path = entry.partition("\t")[2]
         if entry.startswith(_WATCHED_FILE) and path not in changed:
             with open(os.path.join(root, path), "rb") as file:
-                first_line = file.readline(_LONGEST_STAMP)
+                first_line = file.readline(LONGEST_STAMP)
             if read_stamp(first_line):
                 yield path
-
-
-def located_in_commit(failure: PodfitError, checkout: str, ref: str) -> PodfitError:
-    """The same error with each file named as git would name it, such as `HEAD:profiles/a.yaml`."""
-    problems = []
-    for problem in failure.problems:
-        location = problem.at
-        if location:
-            location = location._replace(file=location.file.replace(checkout, f"{ref}:"))
-        message = problem.message.replace(checkout, f"{ref}:")
-        problems.append(Problem(message, location, problem.hint.replace(checkout, f"{ref}:")))
-    return PodfitError(*problems)
 
 
 def _git(folder: str, *arguments: str, index_file: str | None = None, stdin: str = "") -> str:

@@ -24,7 +24,7 @@ def orphans_if_removed(old: State, new: State) -> list[JsonObject]:
 def _by_folder(state: State) -> dict[str, list[JsonObject]]:
     """The objects by their folder under the profile's, such as `agent/dns` or `gitops/agent`."""
     folders: dict[str, list[JsonObject]] = {}
-    for path, objects in (state.tree_files or {}).items():
+    for path, objects in state.tree_files.items():
         folders.setdefault(posixpath.dirname(path), []).extend(objects)
     for part in state.generated.parts if state.generated and state.generated.gitops else ():
         folder = f"{part.role}/{folder_of(part)}"
