@@ -133,7 +133,7 @@ def _print_stream(files: list[str], selection: Selection, strict: bool) -> None:
     for result in results:
         notices += result.notices
     console.warn(notices, strict)
-    console.write([result.text for result in results])
+    console.write(result.text for result in results)
 
 
 def _report_pending_changes(writes: list[str], removals: list[str], out: str) -> None:
