@@ -1,7 +1,7 @@
 """The pull-request loop on seven real charts, beside `helm template` and helmfile.
 
 Three charts have values of their own in each cluster. The peers keep nothing between runs, so each
-of podfit's three jobs is held against the same run of theirs.
+of podfit's jobs is held against the same run of theirs.
 """
 
 import shutil
@@ -95,7 +95,10 @@ def _podfit(folder: Path, clusters: list[str]) -> list[Contender]:
     variables = ["env", "-C", fleet, f"PODFIT_HELM={tool('helm3')}", f"PODFIT_CACHE={cache}"]
     generate = ["generate", "profiles", "--out", "rendered"]
     # In the script, $0 is podfit. Its diff exits with 1, since something changes.
-    review = f'"$0" {" ".join(generate)} && {{ "$0" diff --git HEAD profiles; [ $? = 1 ]; }}'
+    diff = '{ "$0" diff --git HEAD profiles; [ $? = 1 ]; }'
+    review = f'"$0" {" ".join(generate)} && {diff}'
+    site = fleet / "profiles" / "_site.yaml"
+    site_text = site.read_text()
     new_proxies = (_proxy(f"moved-{number}") for number in numbers())
 
     def git(*arguments: str) -> str:
@@ -105,6 +108,7 @@ def _podfit(folder: Path, clusters: list[str]) -> list[Contender]:
 
     def start_afresh() -> None:
         _write_profile(fleet, changed, _proxy(changed))
+        site.write_text(site_text)
         empty(fleet / "rendered", trash=folder)
         empty(cache)
 
@@ -135,6 +139,12 @@ def _podfit(folder: Path, clusters: list[str]) -> list[Contender]:
             [*variables, "sh", "-c", review, BIN / "podfit"],
             did_the_work=is_reviewed,
             prepare=lambda: _write_profile(fleet, changed, next(new_proxies)),
+        ),
+        Contender(
+            "podfit, every cluster's pull secret changes: `diff --git`",
+            [*variables, "sh", "-c", diff, BIN / "podfit"],
+            did_the_work=lambda stdout: stdout.read_text().startswith(f"{len(clusters)} clusters"),
+            prepare=lambda: site.write_text(site_text.replace("corp-pull", "moved-pull")),
         ),
     ]
 
