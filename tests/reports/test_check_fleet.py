@@ -46,6 +46,18 @@ def test_what_clusters_share_is_said_once(fleet):
     assert "DaemonSet agent (us-1) exempt" in table and "Deployment web ok" in table
 
 
+@pytest.mark.parametrize("command", [["check", "-p"], ["generate"], ["validate"]])
+def test_a_warning_that_each_cluster_gets_from_its_own_line_is_said_once(write, tmp_path, command):
+    write("shop.yaml", stream(workload(pod="priority: 1"), workload(name="b", pod="priority: 1")))
+    for name in "abcde":
+        bundles = "bundles: {shop: {manifests: ../shop.yaml, namespace: shop}}"
+        write(f"fleet/{name}.yaml", f"{bundles}\nscheduling: {{priorityClassName: {name}}}")
+    messages = podfit(*command, "fleet", "--strict", cwd=tmp_path, code=1).stderr
+    [warning] = [line for line in messages.splitlines() if line.startswith("warning[")]
+    assert warning.startswith("warning[fixed-priority]: Deployment shop/app; Deployment shop/b: ")
+    assert warning.endswith("match (fleet/a.yaml:2, fleet/b.yaml:2, fleet/c.yaml:2 and 2 more)")
+
+
 def test_with_no_file_a_profiles_bundles_are_judged_but_an_empty_pipe_is_refused(fleet):
     command = [BIN / "podfit", "check", "-p", fleet / "us-1.yaml"]
     options = {"capture_output": True, "text": True, "env": environment()}

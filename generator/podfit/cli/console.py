@@ -28,6 +28,7 @@ FINDING = 1
 BAD_INPUT = 2
 # A line that wrapped could not be erased.
 _ACTIVITY_COLUMNS = 60
+_MOST_PLACES = 3
 
 _log_paths: list[str] = []
 
@@ -145,7 +146,8 @@ def needing_extra(extra: str, feature: str) -> Iterator[None]:
 def grouped(notices: Iterable[Notice]) -> list[Notice]:
     """Joins the messages that have the same code, hint and profile line, and names every object.
 
-    Overrides that differ only in the name that they match become one, with a list of names.
+    Overrides that differ only in the name that they match become one, with a list of names. Then
+    a message that each cluster of a fleet gets from a line of its own is said once.
     """
     groups: dict[object, list[Notice]] = {}
     for notice in dict.fromkeys(notices):
@@ -153,7 +155,22 @@ def grouped(notices: Iterable[Notice]) -> list[Notice]:
         if re.match(_ABOUT_AN_OBJECT, notice.message):
             key = (notice.label, notice.code, re.sub(_MATCHED_NAME, r"\1", notice.hint), notice.at)
         groups.setdefault(key, []).append(notice)
-    return [_joined(group) for group in groups.values()]
+    repeats: dict[object, list[Notice]] = {}
+    for key, group in groups.items():
+        notice = _joined(group)
+        if isinstance(key, tuple) and notice.at and notice.at.line:
+            key = (notice.label, notice.code, notice.message, notice.hint)
+        repeats.setdefault(key, []).append(notice)
+    return [_with_places_joined(group) for group in repeats.values()]
+
+
+def _with_places_joined(group: list[Notice]) -> Notice:
+    places = list(dict.fromkeys(notice.at.file_and_line for notice in group if notice.at))
+    if len(places) < 2:
+        return group[0]
+    more = f" and {len(places) - _MOST_PLACES} more" if len(places) > _MOST_PLACES else ""
+    message = f"{group[0].message} ({', '.join(places[:_MOST_PLACES])}{more})"
+    return group[0].replace(message=message, at=None)
 
 
 def _joined_hint(group: list[Notice]) -> str:

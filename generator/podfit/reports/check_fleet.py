@@ -95,15 +95,19 @@ def _shared_notices(checked: list[_Checked]) -> list[Notice]:
     matched: set[Place] = set()
     for each in checked:
         matched |= each.matched
-    names_by_notice: dict[Notice, list[str]] = {}
+    notices: list[Notice] = []
+    # Each profile may get the same message from a line of its own.
+    names_by_message: dict[Notice, dict[str, None]] = {}
     for each in checked:
         for notice in unless_matched(each.notices, matched):
-            names_by_notice.setdefault(notice, []).append(each.name)
+            notices.append(notice)
+            names_by_message.setdefault(notice.replace(at=None), {})[each.name] = None
 
-    notices = []
-    for notice, names in names_by_notice.items():
+    shown = []
+    for notice in dict.fromkeys(notices):
+        names = names_by_message[notice.replace(at=None)]
         if len(names) < len(checked):
             message = f"{notice.message}, in {first_names(names, _MOST_NAMES)}"
             notice = notice.replace(message=message)
-        notices.append(notice)
-    return notices
+        shown.append(notice)
+    return shown
