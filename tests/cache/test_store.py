@@ -174,6 +174,16 @@ def test_the_entries_that_were_used_longest_ago_go_first(tmp_path):
     assert (tmp_path / "notes.txt").exists()
 
 
+def test_the_number_of_entries_is_limited_too(tmp_path, monkeypatch):
+    monkeypatch.setattr("podfit.cache.store._MOST_ENTRIES", 3)
+    for number in range(10):
+        Store(str(tmp_path), limit=10**6).put(number, "x")
+        for path in tmp_path.iterdir():
+            os.utime(path, (0, path.stat().st_mtime - 10))
+    store = Store(str(tmp_path), limit=10**6)
+    assert [number for number in range(10) if store.get(number)] == [6, 7, 8, 9]
+
+
 def test_a_bad_size_is_refused(fleet):
     assert "PODFIT_CACHE_SIZE" in fleet.generate(code=2, PODFIT_CACHE_SIZE="1G").stderr
 

@@ -26,6 +26,8 @@ _CHECKSUM_BYTES = 32
 _OWN_FILE = re.compile(r"[0-9a-f]{64}(\..*)?")
 # A process looks at the store's size again once it has written this share of the limit.
 _SHARE_BETWEEN_TRIMS = 1 / 16
+# Each look lists every entry, so a store of many small ones would slow every run that writes.
+_MOST_ENTRIES = 50_000
 
 
 class Store:
@@ -86,8 +88,8 @@ class Store:
                 status = os.stat(os.path.join(self._folder, name))
                 entries.append((status.st_mtime_ns, status.st_size, name))
         total = sum(entry_size for _, entry_size, _ in entries)
-        for _, entry_size, name in sorted(entries):
-            if total + room <= self._limit:
+        for removed, (_, entry_size, name) in enumerate(sorted(entries)):
+            if total + room <= self._limit and len(entries) - removed <= _MOST_ENTRIES:
                 break
             with suppress(FileNotFoundError):
                 os.remove(os.path.join(self._folder, name))
