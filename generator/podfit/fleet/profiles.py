@@ -109,7 +109,10 @@ class Fleet:
         return profile
 
     def generate(self, file: str) -> Generated:
-        return build(self.load(file), self.cache).selected(self._selection)
+        return self._build(self.load(file))
+
+    def _build(self, profile: Profile) -> Generated:
+        return build(profile, self.cache).selected(self._selection)
 
     def record_of(self, profile: Profile) -> Record | None:
         """The record of an earlier build, if this one would give the same."""
@@ -128,15 +131,9 @@ class Fleet:
         keys = [(UNKNOWN, ""), *((PATH, os.path.abspath(path)) for path in profile.files)]
         return {key: self._loaded[key] for key in keys if key in self._loaded}
 
-    def generate_all(self, files: Iterable[str]) -> list[Generated]:
-        """Generate every profile. One error holds the problems of them all."""
-        problems = Problems()
-        outputs = []
-        for file in files:
-            with problems.gathering():
-                outputs.append(self.generate(file))
-        members = [Member.of(output.profile) for output in outputs]
-        self.check_members(members, problems)
+    def generate_all(self, files: list[str]) -> list[Generated]:
+        """Generate every profile, in this process. One error holds the problems of them all."""
+        outputs = self.each(files, lambda _, profile: self._build(profile), jobs=1)
         matched: set[Place] = set()
         for output in outputs:
             matched |= output.matched
@@ -176,7 +173,7 @@ class Fleet:
                     members.append(outcome[0])
                     results.append(outcome[1])
                 on_progress()
-        self.check_members(members, problems)
+        self._check_members(members, problems)
         return results
 
     def _worthwhile_jobs(self, files: list[str]) -> int:
@@ -188,7 +185,7 @@ class Fleet:
                 has_charts = any(config.chart for config in self.load(files[0]).bundles.values())
         return worthwhile_jobs(len(files), 1 if has_charts else _PROFILES_WORTH_A_PROCESS)
 
-    def check_members(self, members: list[Member], problems: Problems) -> None:
+    def _check_members(self, members: list[Member], problems: Problems) -> None:
         """Raise the profiles' own `problems`, with those that show only across the fleet."""
         problems += repeated_name_problems([(member.name, member.file) for member in members])
         # A profile that failed may have had the selected bundle, so that is not judged yet.
