@@ -58,6 +58,19 @@ def test_a_warning_that_each_cluster_gets_from_its_own_line_is_said_once(write, 
     assert warning.endswith("match (fleet/a.yaml:2, fleet/b.yaml:2, fleet/c.yaml:2 and 2 more)")
 
 
+def test_two_lines_of_one_profile_keep_a_message_each(write, tmp_path):
+    write("shop.yaml", workload())
+    for name in "ab":
+        override = "- {match: {name: typo}, skip: true}\n"
+        bundles = "bundles: {shop: {manifests: ../shop.yaml, namespace: shop}}"
+        write(f"fleet/{name}.yaml", f"{bundles}\noverrides:\n{override * 2}")
+    lines = podfit("validate", "fleet", cwd=tmp_path).stderr.splitlines()
+    assert [line.rpartition(" (")[2] for line in lines if line.startswith("warning[")] == [
+        "fleet/a.yaml:3, fleet/b.yaml:3)",
+        "fleet/a.yaml:4, fleet/b.yaml:4)",
+    ]
+
+
 def test_with_no_file_a_profiles_bundles_are_judged_but_an_empty_pipe_is_refused(fleet):
     command = [BIN / "podfit", "check", "-p", fleet / "us-1.yaml"]
     options = {"capture_output": True, "text": True, "env": environment()}

@@ -6,6 +6,7 @@ All text leaves podfit through here, so here it is masked. Only `write`, for man
 import os
 import re
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -74,7 +75,7 @@ def fail(failure: PodfitError) -> NoReturn:
 def warn(notices: Iterable[Notice], strict: bool = False) -> None:
     """Shows warnings and notes. With `strict`, any warning then ends the run."""
     shown = grouped(notices)
-    for notice in shown:
+    for notice in _once_for_all_files(shown):
         say(str(notice), "cyan" if isinstance(notice, Note) else "yellow")
     if strict and warnings_among(shown):
         sys.exit(FINDING)
@@ -146,8 +147,7 @@ def needing_extra(extra: str, feature: str) -> Iterator[None]:
 def grouped(notices: Iterable[Notice]) -> list[Notice]:
     """Joins the messages that have the same code, hint and profile line, and names every object.
 
-    Overrides that differ only in the name that they match become one, with a list of names. Then
-    a message that each cluster of a fleet gets from a line of its own is said once.
+    Overrides that differ only in the name that they match become one, with a list of names.
     """
     groups: dict[object, list[Notice]] = {}
     for notice in dict.fromkeys(notices):
@@ -155,22 +155,29 @@ def grouped(notices: Iterable[Notice]) -> list[Notice]:
         if re.match(_ABOUT_AN_OBJECT, notice.message):
             key = (notice.label, notice.code, re.sub(_MATCHED_NAME, r"\1", notice.hint), notice.at)
         groups.setdefault(key, []).append(notice)
-    repeats: dict[object, list[Notice]] = {}
-    for key, group in groups.items():
-        notice = _joined(group)
-        if isinstance(key, tuple) and notice.at and notice.at.line:
-            key = (notice.label, notice.code, notice.message, notice.hint)
-        repeats.setdefault(key, []).append(notice)
-    return [_with_places_joined(group) for group in repeats.values()]
+    return [_joined(group) for group in groups.values()]
 
 
-def _with_places_joined(group: list[Notice]) -> Notice:
-    places = list(dict.fromkeys(notice.at.file_and_line for notice in group if notice.at))
-    if len(places) < 2:
-        return group[0]
-    more = f" and {len(places) - _MOST_PLACES} more" if len(places) > _MOST_PLACES else ""
-    message = f"{group[0].message} ({', '.join(places[:_MOST_PLACES])}{more})"
-    return group[0].replace(message=message, at=None)
+def _once_for_all_files(notices: list[Notice]) -> Iterator[Notice]:
+    """Joins a message that the profiles of a fleet get, each from a line of its own."""
+    groups: dict[object, list[Notice]] = {}
+    times_in_file: Counter[object] = Counter()
+    for notice in notices:
+        key: object = notice
+        if notice.at and notice.at.line:
+            text = (notice.label, notice.code, notice.message, notice.hint)
+            # Two lines of one file are two things to fix, so they stay apart.
+            times_in_file[text, notice.at.file] += 1
+            key = (text, times_in_file[text, notice.at.file])
+        groups.setdefault(key, []).append(notice)
+    for group in groups.values():
+        if len(group) == 1:
+            yield group[0]
+            continue
+        places = [notice.at.file_and_line for notice in group if notice.at]
+        more = f" and {len(places) - _MOST_PLACES} more" if len(places) > _MOST_PLACES else ""
+        message = f"{group[0].message} ({', '.join(places[:_MOST_PLACES])}{more})"
+        yield group[0].replace(message=message, at=None)
 
 
 def _joined_hint(group: list[Notice]) -> str:
