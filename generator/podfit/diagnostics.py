@@ -215,6 +215,15 @@ class Problems(list[Problem]):
             raise PodfitError(*self)
 
 
+def first_names(names: Iterable[str], most: int) -> str:
+    """Each name once, as in `paris, tokyo and 9 more`."""
+    distinct = list(dict.fromkeys(names))
+    text = ", ".join(distinct[:most])
+    if len(distinct) > most:
+        text += f" and {len(distinct) - most} more"
+    return text
+
+
 def nearest(name: str, valid: Iterable[str], cutoff: float = 0.6) -> str | None:
     """The valid name that `name` most resembles, ignoring case, `_` and `-`."""
     from difflib import get_close_matches

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from support.manifests import stream, workload
-from support.tools import BIN, environment, podfit
+from support.tools import BIN, environment, podfit, tool
 
 AGENT = workload(kind="DaemonSet", name="agent", pod="hostNetwork: true")
 SPARED = {"match": {"name": "agent"}, "security": None, "reason": "it needs the node"}
@@ -69,6 +69,27 @@ def test_two_lines_of_one_profile_keep_a_message_each(write, tmp_path):
         "fleet/a.yaml:3, fleet/b.yaml:3)",
         "fleet/a.yaml:4, fleet/b.yaml:4)",
     ]
+
+
+@pytest.mark.parametrize(
+    "command", ["check -p", "images -p", "generate", "validate", "diff web/Chart.yaml"]
+)
+def test_an_error_at_a_shared_line_names_the_profiles_that_have_it(write, tmp_path, command):
+    write("web/Chart.yaml", "{apiVersion: v2, name: web, version: 1.0.0}")
+    write("web/templates/a.yaml", '{{ if .Values.bad }}{{ fail "bad" }}{{ end }}' + stream(AGENT))
+    write("fleet/_base.yaml", "bundles: {web: {chart: ../web, namespace: shop}}")
+
+    def errors_if(**is_bad):
+        for name, bad in is_bad.items():
+            bundles = {"web": {"values": {"bad": bad}}}
+            write(f"fleet/{name}.yaml", {"extends": "_base.yaml", "bundles": bundles})
+        variables = {"PODFIT_HELM": tool("helm3")}
+        return podfit(*command.split(), "fleet", cwd=tmp_path, env=variables, code=2).stderr
+
+    errors = errors_if(a=False, b=True, c=True)
+    assert errors.count("fleet/_base.yaml:1") == 1
+    assert errors.endswith("  this is for fleet/b.yaml, fleet/c.yaml\n")
+    assert "this is for" not in errors_if(a=True)
 
 
 def test_with_no_file_a_profiles_bundles_are_judged_but_an_empty_pipe_is_refused(fleet):

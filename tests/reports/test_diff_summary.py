@@ -1,5 +1,7 @@
 """The summary by cause that opens a diff."""
 
+import pytest
+
 from podfit.reports.diff import clusters
 from podfit.reports.diff.report import as_markdown, as_text, by_cause
 from podfit.yamlio.tree import put
@@ -7,6 +9,11 @@ from support.manifests import stream, workload
 from support.tools import podfit, run, tool
 
 BUNDLE = "bundles: {mine: {manifests: app.yaml}}\n"
+OWN_BUNDLE = """
+description: A bundle of the user's own.
+namespace: own
+roles: {agent: {version: "1.0"}}
+"""
 
 
 def changes_between(old, new):
@@ -51,6 +58,43 @@ def test_a_removed_line_is_in_the_commit_and_an_edited_manifest_is_its_own_cause
         "env.A": "HEAD:p.yaml:2",
         "image": None,
     }
+
+
+def test_a_bundles_key_is_not_blamed_for_what_its_edited_source_changed(write):
+    for side, image, needs in (("old", "nginx:1", "[]"), ("new", "nginx:2", "[other]")):
+        write(f"{side}/app.yaml", stream(workload({"image": image})))
+        write(f"{side}/other.yaml", stream(workload(name="other")))
+        bundles = f"mine: {{manifests: app.yaml, needs: {needs}}}, other: {{manifests: other.yaml}}"
+        write(f"{side}/p.yaml", f"bundles: {{{bundles}}}")
+    old = write("old/p2.yaml", "extends: p.yaml")
+    new = write("new/p2.yaml", "extends: p.yaml")
+    assert causes(changes_between(old, new)) == [("image", "nginx:1", "nginx:2", {"restart": 1})]
+
+
+@pytest.mark.parametrize(("kind", "shown"), [("ConfigMap", "blue"), ("Secret", "***")])
+def test_a_value_that_creates_an_object_is_hidden_only_if_that_holds_a_secret(write, kind, shown):
+    field = "stringData" if kind == "Secret" else "data"
+    template = f"{{apiVersion: v1, kind: {kind}, metadata: {{name: a}}, {field}: {{a: a-value}}}}"
+    write("own/bundle.yaml", OWN_BUNDLE)
+    write(
+        "own/values.schema.json", '{"type": "object", "properties": {"mode": {"type": "string"}}}'
+    )
+    write("own/agent/always.yaml.j2", stream(workload()))
+    write("own/agent/a.yaml.j2", f"{{% if values.mode == 'blue' %}}\n{template}\n{{% endif %}}\n")
+    old, new = (
+        write(f"{mode}.yaml", f"bundles: {{own: {{path: own, values: {{mode: {mode}}}}}}}")
+        for mode in ("red", "blue")
+    )
+    [(subject, _, value, impacts)] = causes(changes_between(old, new))
+    assert (subject, value, impacts) == ("bundles.own.values.mode", shown, {"create": 1})
+
+
+def test_a_line_is_blamed_for_an_object_that_names_no_namespace(write):
+    write("own/bundle.yaml", OWN_BUNDLE)
+    write("own/agent/app.yaml.j2", stream(workload()))
+    old = write("old.yaml", "bundles: {own: {path: own}}")
+    new = write("new.yaml", "{extends: old.yaml, env: {A: b}}")
+    assert causes(changes_between(old, new)) == [("env.A", None, "b", {"restart": 1})]
 
 
 def test_a_value_that_goes_into_a_secret_is_hidden_whatever_its_name(write):

@@ -15,7 +15,7 @@ from typing import NoReturn
 
 import click
 
-from podfit.diagnostics import Note, Notice, PodfitError, error, warnings_among
+from podfit.diagnostics import Note, Notice, PodfitError, error, first_names, warnings_among
 from podfit.masking import mask_text
 from podfit.parallel import activity
 
@@ -175,8 +175,7 @@ def _once_for_all_files(notices: list[Notice]) -> Iterator[Notice]:
             yield group[0]
             continue
         places = [notice.at.file_and_line for notice in group if notice.at]
-        more = f" and {len(places) - _MOST_PLACES} more" if len(places) > _MOST_PLACES else ""
-        message = f"{group[0].message} ({', '.join(places[:_MOST_PLACES])}{more})"
+        message = f"{group[0].message} ({first_names(places, _MOST_PLACES)})"
         yield group[0].replace(message=message, at=None)
 
 

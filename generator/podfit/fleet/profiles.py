@@ -16,6 +16,7 @@ from podfit.diagnostics import (
     Problem,
     Problems,
     error,
+    first_names,
     suggestion,
 )
 from podfit.fleet.build import Generated, Selection, build
@@ -33,8 +34,11 @@ from podfit.yamlio.files import yaml_files
 IGNORE_MARKER = ".podfitignore"
 # Starting a process takes as long as rendering several profiles, unless they have charts.
 _PROFILES_WORTH_A_PROCESS = 10
+_MOST_NAMES = 3
 
 _Result = TypeVar("_Result")
+# The problems that each file of a fleet led to.
+Failures = dict[str, Problems]
 
 
 class Member(NamedTuple):
@@ -162,18 +166,18 @@ class Fleet:
                 return failure
 
         members, results = [], []
-        problems = Problems()
+        failures: Failures = {}
         jobs = jobs or self._worthwhile_jobs(files)
         # Closing the generator stops the workers before the caller cleans up after them.
         with closing(map_in_processes(run, range(len(files)), jobs)) as outcomes:
-            for outcome in outcomes:
+            for file, outcome in zip(files, outcomes, strict=True):
                 if isinstance(outcome, PodfitError):
-                    problems += outcome.problems
+                    failures[file] = Problems(outcome.problems)
                 else:
                     members.append(outcome[0])
                     results.append(outcome[1])
                 on_progress()
-        self._check_members(members, problems)
+        self._check_members(members, problems_of(failures, len(files)))
         return results
 
     def _worthwhile_jobs(self, files: list[str]) -> int:
@@ -199,6 +203,21 @@ class Fleet:
                 message = f"no profile has the bundle '{name}'"
                 problems.append(Problem(message, None, suggestion(name, bundle_names)))
         problems.raise_any()
+
+
+def problems_of(failures: Failures, profiles: int) -> Problems:
+    """Each problem once. One that points at a shared file says which of the profiles have it."""
+    files_by_problem: dict[Problem, list[str]] = {}
+    for file, own_problems in failures.items():
+        for problem in own_problems:
+            files_by_problem.setdefault(problem, []).append(file)
+    problems = Problems()
+    for problem, files in files_by_problem.items():
+        if len(files) < profiles and not (problem.at and files == [problem.at.file]):
+            hints = [problem.hint, f"this is for {first_names(files, _MOST_NAMES)}"]
+            problem = problem.replace(hint="\n  ".join(filter(None, hints)))
+        problems.append(problem)
+    return problems
 
 
 def may_be_a_profile(file: str) -> bool:

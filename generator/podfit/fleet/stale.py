@@ -56,7 +56,7 @@ def plan_stale_folders(
                 notices.append(Notice(Code.STALE_FOLDER, message, hint=hint))
         elif not options.prune:
             message = f"{folder} belongs to no profile"
-            hint = "--prune removes it, and a sync that prunes then uninstalls what it holds"
+            hint = "--prune removes it, and a sync may then uninstall what it holds"
             notices.append(Notice(Code.STALE_FOLDER, message, hint=hint))
         else:
             files = read_folder(folder)

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from podfit.diagnostics import Notice
+from podfit.diagnostics import Notice, first_names
 from podfit.engine.result import Change, ObjectResult
 from podfit.engine.status import Status, has_status, missing_gaps, status_gaps, status_of
 from podfit.kube.objects import ObjectId, controller_of
@@ -23,7 +23,6 @@ from podfit.reports.formats import (
     Terminal,
     cells_in,
     counted,
-    first_names,
     identity_record,
     json_document,
     one_line,

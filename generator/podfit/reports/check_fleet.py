@@ -3,13 +3,12 @@
 from typing import NamedTuple
 
 from podfit.codes import Code
-from podfit.diagnostics import Location, Notice
+from podfit.diagnostics import Location, Notice, first_names
 from podfit.engine.status import Status, has_status, status_gaps, status_of
 from podfit.fleet.profiles import Fleet
 from podfit.fleet.unmatched import Place, matched_places, unless_matched
 from podfit.profile.model import Profile
 from podfit.reports.check import CheckReport, Scope, UnjudgedKind, unjudged_kinds
-from podfit.reports.formats import first_names
 from podfit.reports.inputs import input_from_bundles
 from podfit.settings.gaps import State
 from podfit.sources.base import BundleCache

@@ -42,15 +42,6 @@ def identity_record(identity: ObjectId) -> JsonObject:
     return {"kind": identity.kind, "namespace": identity.namespace, "name": identity.name}
 
 
-def first_names(names: Iterable[str], most: int) -> str:
-    """Each name once, as in `paris, tokyo and 9 more`."""
-    distinct = list(dict.fromkeys(names))
-    text = ", ".join(distinct[:most])
-    if len(distinct) > most:
-        text += f" and {len(distinct) - most} more"
-    return text
-
-
 def counted(count: int, noun: str) -> str:
     """For example, `1 workload` or `2 workloads`."""
     return f"1 {noun}" if count == 1 else f"{count} {noun}s"

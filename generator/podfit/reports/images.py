@@ -12,7 +12,7 @@ from podfit.codes import Code
 from podfit.diagnostics import Location, Notice, Problems, error
 from podfit.engine.result import ObjectResult
 from podfit.fleet.bundles import Bundles
-from podfit.fleet.profiles import Fleet, profile_files
+from podfit.fleet.profiles import Failures, Fleet, problems_of, profile_files
 from podfit.images.evidence import Verdict
 from podfit.images.reference import Image, normal_name, parse_image
 from podfit.kube.objects import ObjectId
@@ -121,30 +121,30 @@ def survey_images(
     if STDIN in files and len(profiles) > 1:
         raise error("several profiles cannot share stdin", hint="save it, and name the file")
     cache = BundleCache(keeps_layout=False)
-    problems = Problems()
+    failures: Failures = {}
     listed = []
     for profile in profiles:
         has_bundles = bool(profile.bundles)
         report_inputs = []
-        with problems.gathering():
+        with failures.setdefault(profile.files[0], Problems()).gathering():
             if has_bundles and (bundles_too or not files):
                 report_inputs.append(input_from_bundles(profile, cache))
             if files or not (has_bundles or skip_stdin):
                 report_inputs.append(input_from_files(profile, files, namespace))
             listed.append(_profile_images(profile, report_inputs, containers_too))
-    problems.raise_any()
+    problems_of(failures, len(profiles)).raise_any()
     return listed
 
 
 def load_profiles(path: str) -> list[Profile]:
     """The profile in a file, or all those in a folder."""
     fleet = Fleet()
-    problems = Problems()
+    failures: Failures = {}
     profiles = []
     for file in profile_files([path]):
-        with problems.gathering():
+        with failures.setdefault(file, Problems()).gathering():
             profiles.append(fleet.load(file))
-    problems.raise_any()
+    problems_of(failures, len(failures)).raise_any()
     return profiles
 
 

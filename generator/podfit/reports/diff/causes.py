@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from podfit.engine.result import Change, ObjectResult
 from podfit.fleet.build import Generated
 from podfit.fleet.parts import Part
-from podfit.kube.objects import ObjectId
+from podfit.kube.objects import ObjectId, identify
 from podfit.masking import MASK
 from podfit.profile.catalog import SETTING_KEYS
 from podfit.profile.node import ProfileNode
@@ -82,15 +82,19 @@ class Blame:
 
     A rule records the line behind each of its edits, so those are traced exactly. Templates record
     nothing, so a bundle's value is blamed if it appears in the field, or failing that, if it
-    belongs to the object's bundle.
+    belongs to the object's bundle. With `sources_changed`, a chart or a file of values could be the
+    cause as well, so that last guess is not made.
     """
 
-    def __init__(self, old: Generated, new: Generated, settings: list[SettingChange]) -> None:
+    def __init__(
+        self, old: Generated, new: Generated, settings: list[SettingChange], sources_changed: bool
+    ) -> None:
         self._settings = settings
+        self._sources_changed = sources_changed
         self._parts: dict[ObjectId, list[Part]] = {}
         for part in (*old.parts, *new.parts):
             for rendered in part.objects:
-                self._parts.setdefault(lasting_identity(rendered.identity), []).append(part)
+                self._parts.setdefault(lasting_identity(identify(rendered.obj)), []).append(part)
         self._edits: dict[ObjectId, list[Change]] = {}
 
     def for_object(self, identity: ObjectId) -> list[SettingChange]:
@@ -100,6 +104,8 @@ class Blame:
             return self._roots(self._under(*_COMPILED_INTO_ADMISSION) or self._under("bundles"))
         settings = self._under("bundles")
         own = [setting for setting in settings if bundles.intersection(setting.path[1:2])]
+        if self._sources_changed:
+            return [setting for setting in own if len(setting.path) == 2]  # It came or went.
         # A variable can reach a chart through a values file, with no setting between them.
         return self._roots(own) or self._under("vars")
 
@@ -141,7 +147,9 @@ class Blame:
             edits = self._edits[identity] = []
             for part in self._parts.get(identity, ()):
                 for result in part.results:
-                    if lasting_identity(result.identity) == identity:
+                    own = lasting_identity(result.identity)
+                    # An object that names no namespace was fitted as one in its bundle's.
+                    if identity in (own, own._replace(namespace=None)):
                         edits += result.changes()
                         edits += _static_pod_edits(result.inner)
                     elif part.delivered:

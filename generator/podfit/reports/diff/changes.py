@@ -5,6 +5,7 @@ import json
 from collections import Counter
 from typing import Any, NamedTuple, TypeVar
 
+from podfit.diagnostics import first_names
 from podfit.engine import impact
 from podfit.fleet.layout import template_fields
 from podfit.kube.immutable import leftover_hint
@@ -27,7 +28,7 @@ from podfit.reports.diff.causes import (
 )
 from podfit.reports.diff.orphans import orphans_if_removed
 from podfit.reports.diff.sides import State
-from podfit.reports.formats import code_span, first_names
+from podfit.reports.formats import code_span
 from podfit.reports.secrets import KnownSecrets, masked_field, with_changes_marked
 from podfit.yamlio.tree import (
     REMOVE,
@@ -74,6 +75,8 @@ class ObjectChange(NamedTuple):
     is_workload: bool
     # What the user should know beyond the impact, or "".
     hint: str
+    # Whether a profile creates or deletes the object, and with it a secret.
+    has_unlisted_secret: bool
 
 
 class _ObjectKey(NamedTuple):
@@ -126,6 +129,7 @@ def diff_states(profile_name: str, old: State, new: State) -> list[ObjectChange]
             causes,
             is_workload=bool(comparison.finder.find(obj)) and group_kind(obj) not in _SYNCERS,
             hint=outcome.hint,
+            has_unlisted_secret=bool(blame) and not fields and _holds_a_secret(obj),
         )
         changes.append(change)
     return changes
@@ -134,7 +138,7 @@ def diff_states(profile_name: str, old: State, new: State) -> list[ObjectChange]
 def without_secrets(changes: list[ObjectChange], secrets: KnownSecrets) -> list[ObjectChange]:
     """One cluster's changes, with the values of all the clusters' Secrets masked."""
     fields = [[_masked(field, secrets) for field in change.fields] for change in changes]
-    may_be_secret = any(map(_may_hide_a_secret, fields))
+    may_be_secret = any(map(_may_hide_a_secret, changes, fields))
     shown = {}
     for change, own_fields in zip(changes, fields, strict=True):
         causes = []
@@ -158,12 +162,21 @@ def _blame(old: State, new: State) -> Blame | None:
     if old.generated is None or new.generated is None:
         return None
     old_tree, new_tree = old.generated.profile.tree, new.generated.profile.tree
-    return Blame(old.generated, new.generated, setting_changes(old_tree, new_tree))
+    in_both = old.source_digests.keys() & new.source_digests.keys()
+    sources_changed = any(old.source_digests[key] != new.source_digests[key] for key in in_both)
+    return Blame(old.generated, new.generated, setting_changes(old_tree, new_tree), sources_changed)
 
 
-def _may_hide_a_secret(fields: list[FieldChange]) -> bool:
+def _holds_a_secret(obj: JsonObject) -> bool:
+    if obj["kind"] == "CustomResourceDefinition":
+        return False  # It is only a schema, and would take long to search.
+    # Flux may put any of a release's values into a Secret.
+    return bool(obj["kind"] == "HelmRelease" or masked_field(obj, ()) != obj)
+
+
+def _may_hide_a_secret(change: ObjectChange, fields: list[FieldChange]) -> bool:
     """Whether a value from the profile could have gone where the report would not show it."""
-    return not fields or any(MASK in str((field.old, field.new)) for field in fields)
+    return change.has_unlisted_secret or any(MASK in str((each.old, each.new)) for each in fields)
 
 
 def _causes(

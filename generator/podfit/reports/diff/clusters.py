@@ -2,23 +2,23 @@
 
 import gc
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from functools import partial
 from typing import NamedTuple
 
-from podfit.cache.inputs import PATH, recording
+from podfit.cache.inputs import Inputs, recording
 from podfit.cache.store import open_store
-from podfit.diagnostics import Location, PodfitError, Problem, Problems, error
+from podfit.diagnostics import Location, PodfitError, Problem, Problems
+from podfit.fleet.profiles import Failures, problems_of
 from podfit.parallel import map_in_processes, worthwhile_jobs
 from podfit.profile.warnings import refusing_nothing
 from podfit.reports.diff.changes import ObjectChange, diff_states, without_secrets
-from podfit.reports.diff.commits import checked_out
+from podfit.reports.diff.commits import Checkout, checked_out
 from podfit.reports.diff.sides import Side
 from podfit.reports.diff.unchanged import Unchanged
 from podfit.reports.secrets import KnownSecrets
 from podfit.sources.base import BundleCache
-from podfit.yamlio.files import STDIN
 from podfit.yamlio.tree import JsonObject
 
 _CLUSTERS_WORTH_A_PROCESS = 4
@@ -32,8 +32,8 @@ class _Compared(NamedTuple):
 
     changes: list[ObjectChange]
     secrets: list[JsonObject]
-    old_problems: Problems
-    new_problems: Problems
+    old_failures: Failures
+    new_failures: Failures
 
 
 def _no_progress(_total: int) -> AbstractContextManager[Callable[[], None]]:
@@ -57,12 +57,9 @@ def changes_since(
     ref: str, paths: Sequence[str], progress: Progress = _no_progress
 ) -> list[ObjectChange]:
     """From the paths as the commit `ref` has them, to how they are now."""
-    for path in paths:
-        # A mistyped path is reported as that, and not as git's failure.
-        if path != STDIN and not os.path.exists(path):
-            raise error("cannot read it: No such file or directory", Location(path))
     cache = BundleCache(keeps_layout=False)
-    new = Side(paths, cache)
+    # A path that is gone has only an old side.
+    new = Side(filter(os.path.exists, paths), cache)
     if open_store():
         try:
             with checked_out(ref, paths, spares_trees=True) as (checkout, old_paths):
@@ -95,14 +92,18 @@ def _changes(
     compare = partial(_compare, old, new, unchanged)
 
     clusters, secrets = [], []
+    old_failures: Failures = {}
+    new_failures: Failures = {}
     # Closing the generator stops the workers before the commit's files are removed.
     with progress(len(names)) as advance, closing(map_in_processes(compare, names, jobs)) as each:
         for compared in each:
             clusters.append(compared.changes)
             secrets += compared.secrets
-            old.problems += compared.old_problems
-            new.problems += compared.new_problems
+            old_failures |= compared.old_failures
+            new_failures |= compared.new_failures
             advance()
+    old.problems += problems_of(old_failures, len(old.clusters))
+    new.problems += problems_of(new_failures, len(new.clusters))
     new.problems.raise_any()
     if old.problems and old.checkout:
         raise old.checkout.failure(old.problems)
@@ -117,19 +118,30 @@ def _changes(
 
 def _compare(old: Side, new: Side, unchanged: Unchanged | None, name: str) -> _Compared:
     gc.collect(0)  # The last cluster's objects are held by cycles, and may be many megabytes.
-    old_problems, new_problems = Problems(), Problems()
     if unchanged:
         secrets = unchanged.secrets_of(old.clusters.get(name, []), new.clusters.get(name, []))
         if secrets is not None:
-            return _Compared([], secrets, old_problems, new_problems)
+            return _Compared([], secrets, {}, {})
 
-    new_state = new.read(name, new_problems)
+    new_state, new_failures = new.read(name)
     with refusing_nothing(), recording() as read:
-        old_state = old.read(name, old_problems)
-    for kind, path in read:
-        if kind == PATH and old.checkout and old.checkout.lacks_part_of(path):
-            old_problems.append(Problem("a profile reads a rendered tree"))
-    if old_problems or new_problems:
-        return _Compared([], [], old_problems, new_problems)
+        old_state, old_failures = old.read(name)
+    if old.checkout and (problems := list(_misreadings(old.checkout, read))):
+        old_failures.setdefault(old.clusters[name][0].path, Problems()).extend(problems)
+    if old_failures or new_failures:
+        return _Compared([], [], old_failures, new_failures)
     changes = diff_states(name, old_state, new_state)
-    return _Compared(changes, old_state.secrets() + new_state.secrets(), old_problems, new_problems)
+    return _Compared(changes, old_state.secrets() + new_state.secrets(), {}, {})
+
+
+def _misreadings(checkout: Checkout, read: Inputs) -> Iterator[Problem]:
+    """Yields a problem for each file that the old side did not get as the commit has it."""
+    for _, path in read:
+        if not os.path.isabs(path):
+            continue
+        if checkout.lacks_part_of(path):
+            yield Problem("a profile reads a rendered tree")
+        elif checkout.is_bypassed_by(path):
+            message = "this has changed, but the old side reaches it by an absolute path or link"
+            hint = "make that relative, in a commit of its own"
+            yield Problem(message, Location(os.path.realpath(path)), hint)

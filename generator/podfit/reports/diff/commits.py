@@ -10,6 +10,8 @@ from itertools import chain
 from pathlib import PurePath
 from typing import NamedTuple
 
+from podfit.cache import cache_folder
+from podfit.cache.digests import OWN_FOLDERS, path_digest
 from podfit.diagnostics import Location, PodfitError, Problem, error
 from podfit.fleet.profiles import searched_files
 from podfit.fleet.stamp import LONGEST_STAMP, read_stamp
@@ -42,6 +44,21 @@ class Checkout(NamedTuple):
         inner = place.removeprefix(self.folder).replace(os.sep, "/")
         return any(f"{file}/".startswith(inner) for file in self.left_out)
 
+    def is_bypassed_by(self, path: str) -> bool:
+        """Whether a path that the old side read leads to the user's files, and those have changed.
+
+        An absolute path or link does that.
+        """
+        own = os.path.realpath(path)
+        copy = self.place_of(own)
+        if copy is None or not os.path.exists(copy) or os.path.realpath(copy) == own:
+            return False
+        # podfit and its downloads may be in the repository, and both sides use today's.
+        shared = map(os.path.realpath, (*OWN_FOLDERS, cache_folder()))
+        if any(map(PurePath(own).is_relative_to, shared)):
+            return False
+        return path_digest(copy) != path_digest(own)
+
     def place_of(self, path: str) -> str | None:
         """Where the commit has what is at this absolute path. None if that is outside it."""
         if not PurePath(path).is_relative_to(self.root):
@@ -58,7 +75,9 @@ class Checkout(NamedTuple):
         for problem in problems:
             at = problem.at and problem.at._replace(file=self.shown(problem.at.file))
             shown.append(Problem(self.shown(problem.message), at, self.shown(problem.hint)))
-        return PodfitError(*shown, *self.gaps)
+        message = f"the old side, {self.ref}, cannot be read"
+        hint = "name a commit that is sound, or compare with a tree: `podfit diff TREE PROFILES`"
+        return PodfitError(*shown, *(self.gaps or [Problem(message, None, hint)]))
 
 
 @contextmanager
@@ -70,43 +89,58 @@ def checked_out(
     A rendered tree may be gigabytes. With `spares_trees`, each of its unchanged files is left out,
     or is a link to the user's own if it is among the paths.
     """
-    real_paths = [os.path.realpath(path) for path in paths]
-    root = _repository_root(real_paths[0])
-    for path, real_path in zip(paths, real_paths, strict=True):
-        if path == STDIN or not PurePath(real_path).is_relative_to(root):
-            raise error(f"this is not in the repository {root}", Location(display_name(path)))
+    root = _repository_root(os.path.realpath(paths[0]))
+    inner_paths = [_path_under(root, path) for path in paths]
     with tempfile.TemporaryDirectory() as scratch:
         folder = os.path.join(os.path.realpath(scratch), "copy", "")
         tree = _tree_of(root, ref)
         spared = set(_unchanged_generated_files(root, tree)) if spares_trees else set()
         # A profile may name any file in the repository, so the whole commit is checked out.
         gaps = _check_out(root, tree, folder, os.path.join(scratch, "index"), spared)
-        left_out = _link_those_under(real_paths, spared, root, folder)
-        checkout = Checkout(root, ref, folder, left_out, list(gaps.values()))
-        for file in chain.from_iterable(map(searched_files, real_paths)) if gaps else ():
-            if any(PurePath(file).is_relative_to(gap) for gap in gaps):
+        old_paths = [os.path.normpath(os.path.join(folder, path)) for path in inner_paths]
+        left_out = _link_those_under(old_paths, spared, root, folder)
+        for file in chain.from_iterable(map(searched_files, paths)) if gaps else ():
+            if any(PurePath(os.path.realpath(file)).is_relative_to(gap) for gap in gaps):
                 raise PodfitError(*gaps.values())
-        old_paths = [str(checkout.place_of(path)) for path in real_paths]
+        for path, old_path in zip(paths, old_paths, strict=True):
+            if not os.path.exists(path) and not os.path.exists(old_path):
+                raise error(f"there is no such file or folder, here or in {ref}", Location(path))
+        checkout = Checkout(root, ref, folder, left_out, list(gaps.values()))
         yield checkout, list(filter(os.path.exists, old_paths))
 
 
-def _link_those_under(paths: list[str], files: set[str], root: str, folder: str) -> list[str]:
+def _path_under(root: str, path: str) -> str:
+    """Links within the repository are not followed, since the commit may point them elsewhere."""
+    real_path = PurePath(os.path.realpath(path))
+    if path == STDIN or not real_path.is_relative_to(root):
+        raise error(f"this is not in the repository {root}", Location(display_name(path)))
+    named = PurePath(os.path.abspath(path))
+    for parent in reversed(named.parents):
+        inside = PurePath(os.path.realpath(parent), named.relative_to(parent))
+        # After a link, `..` does not lead where the absolute name says.
+        if inside.is_relative_to(root) and PurePath(os.path.realpath(inside)) == real_path:
+            return str(inside.relative_to(root))
+    return str(real_path.relative_to(root))
+
+
+def _link_those_under(old_paths: list[str], files: set[str], root: str, folder: str) -> list[str]:
     """Returns the other files."""
-    prefixes = tuple(os.path.join(path, "") for path in paths)
+    prefixes = tuple(os.path.join(os.path.realpath(path), "") for path in old_paths)
     others = []
     for file in files:
-        own, copy = os.path.join(root, file), os.path.join(folder, file)
-        if os.path.join(own, "").startswith(prefixes):
+        copy = os.path.join(folder, file)
+        if os.path.join(copy, "").startswith(prefixes):
             os.makedirs(os.path.dirname(copy), exist_ok=True)
-            os.symlink(own, copy)
+            os.symlink(os.path.join(root, file), copy)
         else:
             others.append(file)
     return others
 
 
 def _repository_root(path: str) -> str:
-    folder = path if os.path.isdir(path) else os.path.dirname(path)
-    return _git(folder, "rev-parse", "--show-toplevel")
+    while not os.path.isdir(path):
+        path = os.path.dirname(path)
+    return _git(path, "rev-parse", "--show-toplevel")
 
 
 def _check_out(
@@ -147,7 +181,8 @@ def _tree_of(root: str, ref: str) -> str:
     try:
         return _git(root, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{tree}}")
     except PodfitError:
-        raise error(f"git knows no commit '{ref}'") from None
+        hint = "check the name, or fetch it: a CI's clone often has only one commit"
+        raise error(f"git knows no commit '{ref}'", hint=hint) from None
 
 
 def _unchanged_generated_files(root: str, tree: str) -> Iterator[str]:

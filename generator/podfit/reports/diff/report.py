@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from podfit.diagnostics import first_names
 from podfit.engine.impact import (
     BY_SEVERITY,
     CREATE,
@@ -27,7 +28,6 @@ from podfit.reports.formats import (
     changed_part,
     code_span,
     counted,
-    first_names,
     identity_record,
     json_lines,
     old_to_new,

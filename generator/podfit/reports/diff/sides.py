@@ -1,13 +1,20 @@
 """Reads one side of a diff, which is made of profiles, plain manifests or a rendered tree."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from podfit.diagnostics import Problems
+from podfit.cache.inputs import PATH, note_path, recording
+from podfit.diagnostics import PodfitError, Problems
 from podfit.fleet.build import Generated
 from podfit.fleet.layout import role_of
-from podfit.fleet.profiles import Fleet, may_be_a_profile, repeated_name_problems, searched_files
+from podfit.fleet.profiles import (
+    Failures,
+    Fleet,
+    may_be_a_profile,
+    repeated_name_problems,
+    searched_files,
+)
 from podfit.fleet.stamp import (
     LONGEST_STAMP,
     read_bootstrap_comments,
@@ -41,6 +48,8 @@ class State(NamedTuple):
     tree_files: dict[str, list[JsonObject]]
     # What the objects came from, if they were generated from a profile just now.
     generated: Generated | None = None
+    # What that profile's build read besides the profile, by its kind and its path from there.
+    source_digests: Mapping[tuple[str, str], str | None] = {}
     # The commit that the side was read from.
     checkout: Checkout | None = None
 
@@ -98,18 +107,39 @@ class Side:
         # Profiles are paired by name, so of two with one name, one would hide the other.
         self.problems += repeated_name_problems(profiles)
 
-    def read(self, name: str, problems: Problems) -> State:
-        """A cluster that the side lacks has no objects. Each bad file adds to `problems`."""
+    def read(self, name: str) -> tuple[State, Failures]:
+        """A cluster that the side lacks has no objects."""
         state = State([], [], [], {}, checkout=self.checkout)
+        failures: Failures = {}
         for file in self.clusters.get(name, ()):
-            with problems.gathering():
+            try:
                 if file.text is not None:
                     _add_manifests(state, file, file.text)
                 elif file.tree_path:
                     _add_manifests(state, file, read_text(file.path))
                 else:
-                    state = _with_generated(state, self.fleet.generate(file.path))
-        return state
+                    state = self._with_profile(state, file.path)
+            except PodfitError as failure:
+                failures[file.path] = Problems(failure.problems)
+        return state, failures
+
+    def _with_profile(self, state: State, path: str) -> State:
+        with recording() as read:
+            generated = self.fleet.generate(path)
+        for part in generated.parts:
+            state.objects.extend((part.role, item.obj) for item in part.objects)
+        state.bootstrap_fields.extend(generated.bootstrap_fields)
+        state.custom_resources.extend(generated.profile.custom_resources)
+
+        own_files = list(map(os.path.abspath, generated.profile.files))
+        for file in own_files:
+            note_path(file)  # The loader notes a shared parent only for its first profile.
+        digests = {}
+        for (kind, name), answer in read.items():
+            if os.path.isabs(name) and name not in own_files:
+                digest = self.fleet.cache.digest_of(name) if kind == PATH else answer
+                digests[kind, os.path.relpath(name, os.path.dirname(path) or ".")] = digest
+        return state._replace(generated=generated, source_digests=digests)
 
 
 def _files_of(paths: Iterable[str]) -> dict[str, bool]:
@@ -146,14 +176,6 @@ def _add_manifests(state: State, file: SideFile, text: str) -> None:
         state.tree_files.setdefault(file.tree_path, []).extend(objects)
     state.bootstrap_fields.extend(read_bootstrap_comments(text))
     state.custom_resources.extend(read_custom_kind_comments(text, name))
-
-
-def _with_generated(state: State, generated: Generated) -> State:
-    for part in generated.parts:
-        state.objects.extend((part.role, item.obj) for item in part.objects)
-    state.bootstrap_fields.extend(generated.bootstrap_fields)
-    state.custom_resources.extend(generated.profile.custom_resources)
-    return state._replace(generated=generated)
 
 
 def _profile_folder_name(file: str, stamped_path: str) -> str:

@@ -7,7 +7,7 @@ from podfit.admission.install import issued_references, webhook_references
 from podfit.admission.notices import Reference, setting_references
 from podfit.clients.cluster import ApiServer
 from podfit.codes import Code
-from podfit.diagnostics import Notice, PodfitError, error
+from podfit.diagnostics import Notice, PodfitError, error, first_names
 from podfit.engine.pod_matches import pod_matches
 from podfit.engine.status import Status, missing_gaps, status_of
 from podfit.fleet.admission import object_name
@@ -19,7 +19,7 @@ from podfit.profile.admission import SYSTEM_NAMESPACE
 from podfit.profile.match import MatchTarget
 from podfit.profile.model import Profile
 from podfit.reports.check import CheckReport, Finding, Scope, creator_of, finding_for
-from podfit.reports.formats import counted, first_names
+from podfit.reports.formats import counted
 from podfit.reports.live.admission import (
     Coverage,
     InstalledAdmission,
