@@ -41,10 +41,11 @@ def pytest_addoption(parser):
 def pytest_configure():
     # As in podfit's own executable, frequent garbage collections would only cost time.
     gc.set_threshold(50_000)
-    # A shell starts a background job with SIGINT ignored, and children inherit that, so Ctrl-C
-    # could not be tested. A handler is not inherited, so one that does nothing takes its place.
-    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
-        signal.signal(signal.SIGINT, lambda *_: None)
+    # A background job starts with SIGINT ignored, and one under nohup with SIGHUP. Children inherit
+    # that, so no test could stop them. A handler is not inherited, so an idle one takes its place.
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(stop) == signal.SIG_IGN:
+            signal.signal(stop, lambda *_: None)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -76,14 +76,15 @@ def test_ci_allows_a_skip_only_for_outside_data_and_no_warning(run_pytest, write
 
 
 @pytest.mark.slow
-def test_children_can_be_interrupted_though_pytest_is_a_background_job(run_pytest, write):
+def test_children_can_be_stopped_though_pytest_ignores_the_signal(run_pytest, write):
     write(
         "tests/test_a.py",
-        "import signal, subprocess\n"
-        "def test_it(): assert subprocess.call(['sh', '-c', 'kill -INT $$']) == -signal.SIGINT\n",
+        "import pytest, signal, subprocess\n"
+        "@pytest.mark.parametrize('stop', [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])\n"
+        "def test_it(stop): assert subprocess.call(['sh', '-c', f'kill -{stop:d} $$']) == -stop\n",
     )
-    ignoring_sigint = ["sh", "-c", "trap '' INT; exec \"$@\"", "-"]
-    assert "1 passed" in run_pytest("tests/test_a.py", launcher=ignoring_sigint)
+    ignoring_them = ["sh", "-c", "trap '' INT TERM HUP; exec \"$@\"", "-"]
+    assert "3 passed" in run_pytest("tests/test_a.py", launcher=ignoring_them)
 
 
 def test_helms_majors_on_the_path_are_told_apart(write, tmp_path, monkeypatch):

@@ -9,7 +9,6 @@ import subprocess
 import threading
 from base64 import b64encode
 from contextlib import contextmanager
-from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -369,8 +368,6 @@ def test_no_key_is_left_in_the_temporary_folder(
         [BIN / "podfit", "check", "--live", *options],
         env=environment(TMPDIR=temporary, PODFIT_KUBECTL=tool("kubectl")),
         start_new_session=True,
-        # A background job inherits an ignored SIGINT.
-        preexec_fn=partial(signal.signal, signal.SIGINT, signal.SIG_DFL),
     ) as process:
         if ending == "Ctrl-C":
             wait_for((tmp_path / "waiting").exists)

@@ -210,6 +210,18 @@ def test_ctrl_c_while_waiting_for_input(write, tmp_path):
         assert (process.stderr.read(), process.wait()) == (b"", 130)
 
 
+def test_a_run_under_nohup_outlives_its_terminal(write, tmp_path):
+    arguments = ("post-render", "-p", write("p.yaml", PROXY), "--log", tmp_path / "log")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(
+        ["nohup", BIN / "podfit", *arguments], env=environment(), **pipes
+    ) as process:
+        wait_for((tmp_path / "log").exists)
+        process.send_signal(signal.SIGHUP)
+        output, _ = process.communicate(stream(workload()).encode())
+    assert process.returncode == 0 and b"HTTPS_PROXY" in output
+
+
 def test_ctrl_c_is_not_lost_inside_the_schema_validator(monkeypatch):
     def interrupted(*_):
         signal.raise_signal(signal.SIGINT)
