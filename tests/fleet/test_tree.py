@@ -249,6 +249,11 @@ def test_a_terminal_gets_progress_and_colour(write, tmp_path, no_color):
     assert (b"\x1b[33m" in shown) == (not no_color)
 
 
+def test_a_terminal_gets_the_progress_of_a_stream(write):
+    files = [write(f"p{n}.yaml", example("cloudcasa", PROXY)) for n in range(3)]
+    assert b"100%" in on_a_terminal("generate", *files)
+
+
 def test_a_terminal_gets_the_progress_of_a_diff(write, tmp_path):
     files = [write(f"fleet/p{n}.yaml", example("cloudcasa", PROXY)) for n in range(3)]
     podfit("generate", *files, "--out", tmp_path / "out")

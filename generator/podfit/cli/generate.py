@@ -11,8 +11,9 @@ from podfit.diagnostics import Notice
 from podfit.fleet.build import Selection
 from podfit.fleet.layout import DEFAULT_FORMAT, FORMATS
 from podfit.fleet.plan import TreeOptions
-from podfit.fleet.profiles import Fleet, profile_files, shard_of
+from podfit.fleet.profiles import profile_files, shard_of
 from podfit.fleet.stale import WholeFleet
+from podfit.fleet.stream import fill_spool, new_spool, pieces_of
 from podfit.fleet.tree import write_tree
 from podfit.parallel import collect_rarely
 from podfit.sources.templates.definition import ROLES
@@ -98,6 +99,7 @@ def generate_command(
     if shard:
         files = shard_of(files, *shard)
     selection = Selection(bundles, roles)
+    collect_rarely()
     if out is None:
         _print_stream(files, selection, strict)
         return
@@ -116,7 +118,6 @@ def generate_command(
     def approve(notices: list[Notice]) -> None:
         console.warn(notices, strict)
 
-    collect_rarely()
     with console.progress(len(files)) as advance:
         writes, removals = write_tree(files, whole_fleet, tree, jobs, advance, approve)
     if check:
@@ -128,12 +129,11 @@ def generate_command(
 
 
 def _print_stream(files: list[str], selection: Selection, strict: bool) -> None:
-    results = Fleet(selection).generate_all(files)
-    notices: list[Notice] = []
-    for result in results:
-        notices += result.notices
-    console.warn(notices, strict)
-    console.write(result.text for result in results)
+    with new_spool() as spool:
+        with console.progress(len(files)) as advance:
+            notices = fill_spool(spool, files, selection, advance)
+        console.warn(notices, strict)
+        console.write(pieces_of(spool))
 
 
 def _report_pending_changes(writes: list[str], removals: list[str], out: str) -> None:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
-from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple, TypeVar
 
@@ -22,7 +21,6 @@ from podfit.diagnostics import (
 from podfit.fleet.build import Generated, Selection, build
 from podfit.fleet.bundles import Bundles
 from podfit.fleet.reuse import Record, Records
-from podfit.fleet.unmatched import Place, unless_matched
 from podfit.parallel import map_in_processes, worthwhile_jobs
 from podfit.profile.load import ProfileLoader, profile_name
 from podfit.profile.model import Profile
@@ -113,9 +111,9 @@ class Fleet:
         return profile
 
     def generate(self, file: str) -> Generated:
-        return self._build(self.load(file))
+        return self.build(self.load(file))
 
-    def _build(self, profile: Profile) -> Generated:
+    def build(self, profile: Profile) -> Generated:
         return build(profile, self.cache).selected(self._selection)
 
     def record_of(self, profile: Profile) -> Record | None:
@@ -134,17 +132,6 @@ class Fleet:
     def _loaded_for(self, profile: Profile) -> Inputs:
         keys = [(UNKNOWN, ""), *((PATH, os.path.abspath(path)) for path in profile.files)]
         return {key: self._loaded[key] for key in keys if key in self._loaded}
-
-    def generate_all(self, files: list[str]) -> list[Generated]:
-        """Generate every profile, in this process. One error holds the problems of them all."""
-        outputs = self.each(files, lambda _, profile: self._build(profile), jobs=1)
-        matched: set[Place] = set()
-        for output in outputs:
-            matched |= output.matched
-        return [
-            replace(output, profile_notices=unless_matched(output.profile_notices, matched))
-            for output in outputs
-        ]
 
     def each(
         self,
