@@ -9,7 +9,7 @@ from typing import IO
 from podfit.diagnostics import Notice, error
 from podfit.fleet.build import Selection
 from podfit.fleet.profiles import Fleet
-from podfit.fleet.unmatched import Place, unless_matched
+from podfit.fleet.unmatched import Place, notices_of_fleet
 from podfit.profile.model import Profile
 
 # A longer stream waits in a file. That has no name, so not even a kill leaves its Secrets behind.
@@ -28,18 +28,15 @@ def fill_spool(
 ) -> list[Notice]:
     """Writes each profile's objects in turn, and returns the warnings and notes of them all."""
     fleet = Fleet(selection)
-    notices: list[Notice] = []
-    matched: set[Place] = set()
 
-    def add(_: int, profile: Profile) -> None:
+    def add(_: int, profile: Profile) -> tuple[list[Notice], set[Place]]:
         gc.collect(0)  # The last profile's output is held by cycles, and may be many megabytes.
         generated = fleet.build(profile)
-        notices.extend(generated.notices)
-        matched.update(generated.matched)
         _write(spool, generated.text)
+        return generated.notices, generated.matched
 
-    fleet.each(files, add, jobs=1, on_progress=on_progress)
-    return unless_matched(notices, matched)
+    # Only this process can write to the spool.
+    return notices_of_fleet(fleet.each(files, add, jobs=1, on_progress=on_progress))
 
 
 def _write(spool: IO[str], text: str) -> None:

@@ -12,7 +12,7 @@ from podfit.fleet.layout import lay_out
 from podfit.fleet.plan import Plan, TreeOptions, plan_profile
 from podfit.fleet.profiles import Fleet, shown_for_fleet
 from podfit.fleet.stale import WholeFleet, plan_stale_folders
-from podfit.fleet.unmatched import Place, unless_matched
+from podfit.fleet.unmatched import notices_of_fleet
 from podfit.profile.model import Profile
 
 
@@ -34,12 +34,7 @@ def write_tree(
     with reading(options.out) if options.check else writing(options.out):
         fleet = Fleet(options.selection)
         plans = fleet.each(files, partial(_plan_and_stage, fleet, options), jobs, on_progress)
-        notices: list[Notice] = []
-        matched: set[Place] = set()
-        for plan in plans:
-            notices += plan.notices
-            matched |= plan.matched
-        notices = unless_matched(notices, matched)
+        notices = notices_of_fleet((plan.notices, plan.matched) for plan in plans)
         pruned_files: list[str] = []
         if whole_fleet:
             members = [plan.member for plan in plans]

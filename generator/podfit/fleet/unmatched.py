@@ -40,6 +40,16 @@ def unless_matched(notices: Iterable[Notice], matched: Collection[Place]) -> lis
     return [notice for notice in notices if _unmatched_place(notice) not in matched]
 
 
+def notices_of_fleet(outcomes: Iterable[tuple[Iterable[Notice], Iterable[Place]]]) -> list[Notice]:
+    """Takes each profile's notices and matched places, and applies `unless_matched` to them all."""
+    notices: list[Notice] = []
+    matched: set[Place] = set()
+    for own_notices, own_matched in outcomes:
+        notices += own_notices
+        matched.update(own_matched)
+    return unless_matched(notices, matched)
+
+
 def _unmatched_place(notice: Notice) -> Place | None:
     return _place(notice.at) if notice.at and notice.code == Code.UNMATCHED else None
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from podfit.diagnostics import Notice, Problem, Problems
-from podfit.fleet.build import Generated, build
+from podfit.fleet.build import Generated
 from podfit.fleet.profiles import Fleet
-from podfit.fleet.unmatched import Place, unless_matched
+from podfit.fleet.unmatched import Place, notices_of_fleet
 from podfit.profile.model import Profile
 
 # A further check of one profile's output, which returns its errors and its warnings. It is passed
@@ -16,19 +16,14 @@ OutputCheck = Callable[[Generated], tuple[list[Problem], list[Notice]]]
 def validate_profiles(files: list[str], check_output: OutputCheck | None) -> list[Notice]:
     """Returns the warnings to show, or raises one error with the problems of all the profiles."""
     fleet = Fleet()
-    warnings: list[Notice] = []
-    matched: set[Place] = set()
     outcomes = fleet.each(files, lambda _, profile: _validate(profile, fleet, check_output))
-    for own_warnings, own_matched in outcomes:
-        warnings += own_warnings
-        matched |= own_matched
-    return unless_matched(warnings, matched)
+    return notices_of_fleet(outcomes)
 
 
 def _validate(
     profile: Profile, fleet: Fleet, check_output: OutputCheck | None
 ) -> tuple[list[Notice], set[Place]]:
-    generated = build(profile, fleet.cache)
+    generated = fleet.build(profile)
     notices: list[Notice] = []
     # A profile with no output is meant for `post-render`. All that generating would say of it is
     # that there is nothing to generate, and that its overrides match nothing.
