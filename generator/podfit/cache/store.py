@@ -26,7 +26,7 @@ _CHECKSUM_BYTES = 32
 _OWN_FILE = re.compile(r"[0-9a-f]{64}(\..*)?")
 # A process looks at the store's size again once it has written this share of the limit.
 _SHARE_BETWEEN_TRIMS = 1 / 16
-# Each look lists every entry, so a store of many small ones would slow every run that writes.
+# Trimming lists every entry, so a store of many small ones would slow every run that writes.
 _MOST_ENTRIES = 50_000
 
 

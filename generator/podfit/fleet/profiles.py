@@ -192,7 +192,7 @@ class Fleet:
         problems.raise_any()
 
 
-def problems_of(failures: Failures, profiles: int) -> Problems:
+def problems_of(failures: Failures, profile_count: int) -> Problems:
     """Each problem once. One that points at a shared file says which of the profiles have it."""
     files_by_problem: dict[Problem, list[str]] = {}
     for file, own_problems in failures.items():
@@ -200,7 +200,8 @@ def problems_of(failures: Failures, profiles: int) -> Problems:
             files_by_problem.setdefault(problem, []).append(file)
     problems = Problems()
     for problem, files in files_by_problem.items():
-        if len(files) < profiles and not (problem.at and files == [problem.at.file]):
+        names_its_only_profile = problem.at is not None and files == [problem.at.file]
+        if len(files) < profile_count and not names_its_only_profile:
             hints = [problem.hint, f"this is for {first_names(files, _MOST_NAMES)}"]
             problem = problem.replace(hint="\n  ".join(filter(None, hints)))
         problems.append(problem)

@@ -47,7 +47,7 @@ class Cause(NamedTuple):
     is_free_form: bool = False
 
     def hidden(self) -> "Cause":
-        """For a change that may hold a secret."""
+        """With its values masked if they are free-form, for when any of them may be a secret."""
         if not self.is_free_form:
             return self
         return self._replace(old=_hidden(self.old), new=_hidden(self.new))
@@ -105,7 +105,8 @@ class Blame:
         settings = self._under("bundles")
         own = [setting for setting in settings if bundles.intersection(setting.path[1:2])]
         if self._sources_changed:
-            return [setting for setting in own if len(setting.path) == 2]  # It came or went.
+            # Only `bundles.NAME` itself is certain: the whole bundle was added or removed.
+            return [setting for setting in own if len(setting.path) == 2]
         # A variable can reach a chart through a values file, with no setting between them.
         return self._roots(own) or self._under("vars")
 
@@ -148,7 +149,7 @@ class Blame:
             for part in self._parts.get(identity, ()):
                 for result in part.results:
                     own = lasting_identity(result.identity)
-                    # An object that names no namespace was fitted as one in its bundle's.
+                    # A result has its bundle's namespace, though the object itself may name none.
                     if identity in (own, own._replace(namespace=None)):
                         edits += result.changes()
                         edits += _static_pod_edits(result.inner)

@@ -75,7 +75,7 @@ class ObjectChange(NamedTuple):
     is_workload: bool
     # What the user should know beyond the impact, or "".
     hint: str
-    # Whether a profile creates or deletes the object, and with it a secret.
+    # Whether the object holds a secret that `fields` cannot show, as it is created or deleted.
     has_unlisted_secret: bool
 
 
@@ -143,9 +143,9 @@ def without_secrets(changes: list[ObjectChange], secrets: KnownSecrets) -> list[
     for change, own_fields in zip(changes, fields, strict=True):
         causes = []
         for cause, its_impact in change.causes:
-            causes.append(
-                (_masked(cause.hidden() if may_be_secret else cause, secrets), its_impact)
-            )
+            if may_be_secret:
+                cause = cause.hidden()
+            causes.append((_masked(cause, secrets), its_impact))
         # Two roles may share an object, such as their Namespace. Its change is listed once.
         key = json.dumps([change.identity, change.impact, own_fields])
         shown[key] = change._replace(fields=own_fields, causes=causes)

@@ -6,7 +6,6 @@ import subprocess
 import tempfile
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -99,14 +98,22 @@ def checked_out(
         gaps = _check_out(root, tree, folder, os.path.join(scratch, "index"), spared)
         old_paths = [os.path.normpath(os.path.join(folder, path)) for path in inner_paths]
         left_out = _link_those_under(old_paths, spared, root, folder)
-        for file in chain.from_iterable(map(searched_files, paths)) if gaps else ():
-            if any(PurePath(os.path.realpath(file)).is_relative_to(gap) for gap in gaps):
-                raise PodfitError(*gaps.values())
+        if gaps and _has_a_file_under(gaps, paths):
+            raise PodfitError(*gaps.values())
         for path, old_path in zip(paths, old_paths, strict=True):
             if not os.path.exists(path) and not os.path.exists(old_path):
                 raise error(f"there is no such file or folder, here or in {ref}", Location(path))
         checkout = Checkout(root, ref, folder, left_out, list(gaps.values()))
         yield checkout, list(filter(os.path.exists, old_paths))
+
+
+def _has_a_file_under(folders: Collection[str], paths: Sequence[str]) -> bool:
+    for path in paths:
+        for file in searched_files(path):
+            real_path = PurePath(os.path.realpath(file))
+            if any(real_path.is_relative_to(folder) for folder in folders):
+                return True
+    return False
 
 
 def _path_under(root: str, path: str) -> str:
@@ -124,7 +131,7 @@ def _path_under(root: str, path: str) -> str:
 
 
 def _link_those_under(old_paths: list[str], files: set[str], root: str, folder: str) -> list[str]:
-    """Returns the other files."""
+    """Links each file that is under `old_paths` to the user's own, and returns the rest."""
     prefixes = tuple(os.path.join(os.path.realpath(path), "") for path in old_paths)
     others = []
     for file in files:

@@ -48,7 +48,7 @@ class State(NamedTuple):
     tree_files: dict[str, list[JsonObject]]
     # What the objects came from, if they were generated from a profile just now.
     generated: Generated | None = None
-    # What that profile's build read besides the profile, by its kind and its path from there.
+    # The digest of each chart or file that the build read, by kind and path from the profile.
     source_digests: Mapping[tuple[str, str], str | None] = {}
     # The commit that the side was read from.
     checkout: Checkout | None = None
@@ -74,13 +74,17 @@ class State(NamedTuple):
 
 
 class SideFile(NamedTuple):
-    """A profile, unless it has a `tree_path` or a `text`."""
+    """A profile, a file of a rendered tree, or plain manifests."""
 
     path: str
     # For a file of a rendered tree: its path under the profile's folder.
     tree_path: str | None = None
     # For plain manifests, since a pipe can be read only once.
     text: str | None = None
+
+    @property
+    def is_profile(self) -> bool:
+        return self.tree_path is None and self.text is None
 
 
 class Side:
@@ -102,7 +106,7 @@ class Side:
                 if found := _cluster_of(path, in_folder):
                     name, file = found
                     self.clusters.setdefault(name, []).append(file)
-                    if file == SideFile(path):
+                    if file.is_profile:
                         profiles.append((name, path))
         # Profiles are paired by name, so of two with one name, one would hide the other.
         self.problems += repeated_name_problems(profiles)

@@ -20,7 +20,7 @@ from podfit.yamlio.tree import JsonObject
 
 
 class Unchanged:
-    """`fleet` builds the new side, and must have a store."""
+    """Compares a cluster's inputs with the commit's. `fleet` is the new side's, with a store."""
 
     def __init__(self, checkout: Checkout, fleet: Fleet) -> None:
         self._checkout = checkout
