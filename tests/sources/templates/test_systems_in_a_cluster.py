@@ -38,9 +38,13 @@ def install(cluster, items):
 def rewrite(cluster, deployments):
     """As an operator does: puts its own form of each in place of all that was there."""
     path = ("spec", "template", "metadata", "labels", REWRITTEN)
-    marked = [put(deployment, path, "yes") for deployment in deployments]
-    assert PROXY_URL not in str(marked)
-    cluster.kubectl("replace", "-f", "-", stdin=stream(*marked))
+    assert PROXY_URL not in str(deployments)
+    for deployment in deployments:
+        namespace, name = deployment["metadata"]["namespace"], deployment["metadata"]["name"]
+        url = f"/apis/apps/v1/namespaces/{namespace}/deployments/{name}"
+        # `kubectl replace` adds a resourceVersion, and so fails if the controller writes a status.
+        status, answer = cluster.request("PUT", url, put(deployment, path, "yes"))
+        assert status == 200, answer
 
 
 def new_pod(cluster, namespace, app):
