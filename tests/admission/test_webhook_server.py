@@ -2,6 +2,7 @@ import base64
 import http.client
 import json
 import ssl
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from functools import partial
@@ -69,7 +70,7 @@ def metrics(server):
     return samples
 
 
-def test_routes_and_a_clean_shutdown(server):
+def test_routes(server):
     admitted(server, workload(kind="Pod"))
     assert server("/healthz") == server("/readyz") == server("/readyz", b"") == (200, "ok\n")
     assert server("/mutate") == (405, "POST an AdmissionReview\n")
@@ -91,7 +92,21 @@ def test_routes_and_a_clean_shutdown(server):
     with pytest.raises((http.client.HTTPException, ConnectionError)):
         plain.request("GET", "/healthz")
         plain.getresponse()
-    server.process.terminate()
+
+
+@pytest.mark.slow
+def test_reviews_that_come_after_sigterm_are_answered_and_end_their_connection(server, tmp_path):
+    context = ssl.create_default_context(cafile=tmp_path / "tls.crt")
+    sent = review(workload(kind="Pod"))
+    with closing(http.client.HTTPSConnection("127.0.0.1", server.port, context=context)) as kept:
+        assert send(kept, "/mutate", sent)[0] == 200
+        assert kept.sock is not None
+        server.process.terminate()
+        time.sleep(1)
+        # The first review takes the open connection, and the second makes a new one.
+        for _ in range(2):
+            assert send(kept, "/mutate", sent)[0] == 200
+            assert kept.sock is None, "the answer did not say `Connection: close`"
     assert server.process.wait(20) == 0
 
 

@@ -31,6 +31,9 @@ _ANY_METHOD = [method.value for method in HTTPMethod]
 _PROMETHEUS_TEXT = "text/plain; version=0.0.4"
 
 _POLL_SECONDS = 1
+# The API server goes on using its connections to a Pod that has left the Service, and does not
+# send a review twice. So for this long after SIGTERM, each answer tells it to connect anew.
+_DRAIN_SECONDS = 5
 _SHUTDOWN_SECONDS = 10
 # The API server reuses its connections, and a new one costs a TLS handshake.
 _KEEP_ALIVE_SECONDS = 120
@@ -168,7 +171,7 @@ class WebhookServer:
         self._log = log
 
     def serve(self, host: str, port: int) -> None:
-        """Block until SIGTERM or SIGINT, then finish the requests in flight."""
+        """Block until SIGTERM or SIGINT, then drain the connections."""
         webhook = Webhook(self._load_profile())
         self._load_certificate()
         listener = _listen(host, port)
@@ -198,6 +201,7 @@ class WebhookServer:
             ws="none",
             log_level="warning",
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+            timeout_lame_duck=_DRAIN_SECONDS,
             timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         )
         # uvicorn keeps one TLS context for life. It gets the first one, whose callback runs early
