@@ -42,9 +42,12 @@ def test_nothing_is_printed_if_the_last_profile_is_bad(profiles, little_memory, 
     assert done.stdout == "" and "proxxy" in done.stderr
 
 
-@pytest.mark.parametrize(("in_memory", "code"), [(1_000_000, 0), (10, 2)])
-def test_only_a_long_stream_needs_room_in_tmpdir(profiles, write, in_memory, code):
-    write("config.yaml", CONFIG.replace("✓", "x" * 20_000))
+# The short text fits in the file's buffer, so only a flush finds that there is no room.
+@pytest.mark.parametrize(
+    ("length", "in_memory", "code"), [(20_000, 1_000_000, 0), (20_000, 10, 2), (400, 10, 2)]
+)
+def test_only_a_long_stream_needs_room_in_tmpdir(profiles, write, length, in_memory, code):
+    write("config.yaml", CONFIG.replace("✓", "x" * length))
     script = (
         "import resource; from podfit.cli import main; from podfit.fleet import stream\n"
         f"stream._MOST_BYTES_IN_MEMORY = {in_memory}\n"

@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from tempfile import SpooledTemporaryFile, gettempdir
 from typing import IO
@@ -17,10 +18,17 @@ _MOST_BYTES_IN_MEMORY = 16 * 1024 * 1024
 _PIECE_LENGTH = 1024 * 1024
 
 
-def new_spool() -> IO[str]:
-    return SpooledTemporaryFile(
+@contextmanager
+def new_spool() -> Iterator[IO[str]]:
+    with SpooledTemporaryFile(
         _MOST_BYTES_IN_MEMORY, "w+", encoding="utf-8", errors="surrogateescape", newline=""
-    )
+    ) as spool:
+        try:
+            yield spool
+        finally:
+            # Closing repeats a write that failed, and its error would hide the one with the cure.
+            with suppress(OSError):
+                spool.close()
 
 
 def fill_spool(
@@ -42,6 +50,7 @@ def fill_spool(
 def _write(spool: IO[str], text: str) -> None:
     try:
         spool.write(text)
+        spool.flush()
     except OSError as failure:
         message = f"cannot write to {gettempdir()}: {failure.strerror}"
         raise error(message, hint="set TMPDIR to another folder, or use --out") from None
