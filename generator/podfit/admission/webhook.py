@@ -31,8 +31,8 @@ _ANY_METHOD = [method.value for method in HTTPMethod]
 _PROMETHEUS_TEXT = "text/plain; version=0.0.4"
 
 _POLL_SECONDS = 1
-# The API server goes on using its connections to a Pod that has left the Service, and does not
-# send a review twice. So for this long after SIGTERM, each answer tells it to connect anew.
+# The API server keeps its connections to a Pod that has left the Service, and fails a review whose
+# connection closes. So podfit answers for this long after SIGTERM, with `Connection: close`.
 _DRAIN_SECONDS = 5
 _SHUTDOWN_SECONDS = 10
 # The API server reuses its connections, and a new one costs a TLS handshake.

@@ -11,11 +11,12 @@ from podfit.diagnostics import Notice, error
 from podfit.fleet.build import Selection
 from podfit.fleet.profiles import Fleet
 from podfit.fleet.unmatched import Place, notices_of_fleet
+from podfit.limits import MIB
 from podfit.profile.model import Profile
 
 # A longer stream waits in a file. That has no name, so not even a kill leaves its Secrets behind.
-_MOST_BYTES_IN_MEMORY = 16 * 1024 * 1024
-_PIECE_LENGTH = 1024 * 1024
+_MOST_BYTES_IN_MEMORY = 16 * MIB
+_PIECE_LENGTH = MIB
 
 
 @contextmanager
